@@ -25,6 +25,8 @@ public final class MigrationContext {
     try finish()
     try session.forEachBatch(of: FetchRequest(table)) { rows in
       try graph.operate {
+        // The changes then know the state that they were made on, and need no catching up.
+        try graph.editor.pin()
         for object in rows.map({ DynamicObject(graph, table, stored: $0) })
         where try object.exists() { try body(object) }
       }

@@ -31,7 +31,7 @@ extension String {
 extension Unicode.Scalar {
   /// Whether the scalar lies in a common block in which nothing decomposes to something else or
   /// combines with what precedes it.
-  fileprivate var isPlainlyNFC: Bool {
+  var isPlainlyNFC: Bool {
     switch value {
     case ..<0x300, 0x391...0x3CE, 0x400...0x482, 0x2010...0x2027, 0x20A0...0x20BF,
       0x3000...0x3029, 0x3041...0x3096, 0x30A1...0x30FC, 0x4E00...0x9FFF, 0xAC00...0xD7A3,

@@ -27,7 +27,9 @@ public protocol Entity: Sendable {
 
 extension Entity {
   /// The struct's own name.
-  public static var entityName: String { String(describing: Self.self) }
+  public static var entityName: String {
+    typeNames.value(for: ObjectIdentifier(Self.self)) { String(describing: Self.self) }
+  }
 
   /// No rules.
   public static var rules: [Rule<Self>] { [] }
@@ -35,6 +37,8 @@ extension Entity {
   /// No rules.
   public var rules: [Rule<Self>] { [] }
 }
+
+private let typeNames = Memo<ObjectIdentifier, String>(capacity: 4_096)
 
 /// What a type of your own needs in order to be an attribute.
 ///

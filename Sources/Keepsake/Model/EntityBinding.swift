@@ -6,6 +6,8 @@ protocol AnyEntityBinding: AnyObject, Sendable {
   var hasHooks: Bool { get }
   var hasChecks: Bool { get }
   func property(for key: PropertyKey) -> Property?
+  /// Returns a binding whose hooks and checks are those that the entity's rules give now.
+  func withCurrentClosures() -> any AnyEntityBinding
   /// Returns the first column whose value the Swift type cannot hold.
   func unreadableColumn(of row: Row) -> Int?
   /// Returns `row` as the entity's `beforeSave` rules leave it.
@@ -34,21 +36,28 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   private let hooks: [@Sendable (inout T) -> Void]
   private let checks: [(property: String?, message: String, isValid: @Sendable (T) -> Bool)]
 
-  init(
+  convenience init(
     table: TableSchema, fields: [StructField], codings: [String: any ValueCoding.Type],
     rules: [Rule<T>]
   ) {
-    self.table = table
-    self.fields = fields
-    properties = fields.map { table.property(named: $0.name) }
-    hasTransients = properties.contains { $0 == nil }
+    let properties = fields.map { table.property(named: $0.name) }
     let columns: [BoundField] = table.columns.compactMap { column in
       guard let field = fields.first(where: { $0.name == column.name }),
         let coding = codings[column.name]
       else { return nil }
-      return BoundField(offset: field.offset, isOptional: column.isOptional, access: coding)
+      return BoundField(field, isOptional: column.isOptional, access: coding)
     }
-    rowFields = RowFields(table: table, fields: columns, hasTransients: hasTransients)
+    let rowFields = RowFields(
+      table: table, fields: columns, hasTransients: properties.contains { $0 == nil })
+    self.init(rowFields, fields: fields, properties: properties, rules: rules)
+  }
+
+  private init(
+    _ rowFields: RowFields, fields: [StructField], properties: [Property?], rules: [Rule<T>]
+  ) {
+    (self.rowFields, self.fields, self.properties) = (rowFields, fields, properties)
+    (table, hasTransients) = (rowFields.table, rowFields.hasTransients)
+
     hooks = rules.compactMap { if case .beforeSave(let hook) = $0.kind { hook } else { nil } }
     checks = rules.compactMap {
       guard case .check(let key, let message, let isValid) = $0.kind else { return nil }
@@ -59,12 +68,22 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
 
   var entityType: Any.Type { T.self }
 
+  func withCurrentClosures() -> any AnyEntityBinding {
+    guard hasHooks || hasChecks else { return self }
+    return EntityBinding(rowFields, fields: fields, properties: properties, rules: T.rules)
+  }
+
   func property(for key: PropertyKey) -> Property? {
     key.root == T.self ? key.field(in: fields).flatMap { properties[$0] } : nil
   }
 
   func row(_ id: Int64, from value: consuming T) -> Row {
     Row(id: id, values: rowFields.values(of: &value))
+  }
+
+  /// The row of a value that was made by editing another, whose row is known.
+  func row(from value: consuming T, editing earlier: T, of row: Row) -> Row {
+    Row(id: row.id, values: rowFields.values(of: &value, editing: earlier, of: row.values))
   }
 
   func value(from row: Row) throws -> T {
@@ -88,9 +107,10 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   }
 
   func applyingHooks(to row: Row) throws -> Row {
-    var value = try value(from: row)
+    let earlier = try value(from: row)
+    var value = earlier
     for hook in hooks { hook(&value) }
-    return self.row(row.id, from: value)
+    return self.row(from: value, editing: earlier, of: row)
   }
 
   func failedChecks(of row: Row) throws -> [(property: String?, message: String)] {

@@ -37,7 +37,7 @@ struct EntityReflection {
       guard let field = fields.first(where: { $0.name == attribute.name }),
         let coding = codings[attribute.name]
       else { continue }
-      let bound = BoundField(offset: field.offset, isOptional: attribute.isOptional, access: coding)
+      let bound = BoundField(field, isOptional: attribute.isOptional, access: coding)
       description.attributes[place].typedDefault.make = { StructLayout.load(bound, from: T()) }
     }
   }

@@ -10,7 +10,7 @@ public struct ObjectModel: Sendable {
   private static let entityLimit = 1_000
 
   /// The Swift type behind each entity's table, unless the model was made from descriptions.
-  let bindings: [any AnyEntityBinding]
+  private(set) var bindings: [any AnyEntityBinding]
   private let types: [ObjectIdentifier]
 
   /// Creates a model from entity types.
@@ -24,6 +24,16 @@ public struct ObjectModel: Sendable {
   ///
   /// - Throws: A ``ModelError`` that names the property at fault and the fix.
   public init(_ types: [any Entity.Type]) throws {
+    self = try Self.known.value(for: types.map { EntityDeclaration($0) }) {
+      try Self(reflecting: types)
+    }
+    bindings = bindings.map { $0.withCurrentClosures() }
+  }
+
+  /// Tests make the same model over and over, and that is half the cost of a stack in memory.
+  private static let known = Memo<[EntityDeclaration], ObjectModel>(capacity: 64)
+
+  private init(reflecting types: [any Entity.Type]) throws {
     var seen: Set<ObjectIdentifier> = []
     var reflections = try types.filter { seen.insert(ObjectIdentifier($0)).inserted }
       .map { try EntityReflection($0) }

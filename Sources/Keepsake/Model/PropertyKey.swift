@@ -32,3 +32,13 @@ struct PropertyKey: Sendable {
     offset.flatMap { offset in fields.firstIndex { $0.matches(offset: offset, type: valueType) } }
   }
 }
+
+extension PropertyKey: Hashable {
+  /// Whether the two find the same property, or else would fail to.
+  static func == (lhs: Self, rhs: Self) -> Bool {
+    lhs.root == rhs.root && lhs.valueType == rhs.valueType && lhs.offset == rhs.offset
+      && lhs.givenName == rhs.givenName
+  }
+
+  func hash(into hasher: inout Hasher) { hasher.combine(offset) }
+}

@@ -52,7 +52,8 @@ public final class TableSchema: Sendable {
   /// The columns in which two rows differ.
   func differences(_ a: Row, _ b: Row) -> ColumnSet {
     var result = ColumnSet()
-    for column in a.values.indices where a.values[column] != b.values[column] {
+    for column in a.values.indices
+    where !a.values.isIdentical(to: b.values, at: column) && a.values[column] != b.values[column] {
       if !hasCodableColumns || !isSame(a, b, in: column) { result.insert(column) }
     }
     return result

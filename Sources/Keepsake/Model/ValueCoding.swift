@@ -3,7 +3,6 @@ import Foundation
 /// Converts one Swift type to and from the form that stores keep.
 protocol ValueCoding: FieldAccess {
   associatedtype Value
-  static var attributeType: AttributeType { get }
   static func encode(_ value: Value) -> StoredValue
   static func decode(_ stored: StoredValue) -> Value?
 }
@@ -120,12 +119,9 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
   static var attributeType: AttributeType { .codable }
 
   static func encode(_ value: Value) -> StoredValue {
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-    encoder.nonConformingFloatEncodingStrategy = .convertToString(
-      positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
+
     // The encoder's own error is not passed on, because it prints the value.
-    guard let data = try? encoder.encode(value) else {
+    guard let data = try? jsonEncoder.encode(value) else {
       return refuse(value, because: "it cannot be encoded")
     }
     return decode(.blob(data)) == value
@@ -134,10 +130,23 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
 
   static func decode(_ stored: StoredValue) -> Value? {
     guard case .blob(let data) = stored else { return nil }
-    let decoder = JSONDecoder()
-    decoder.nonConformingFloatDecodingStrategy = .convertFromString(
-      positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
+
     // The caller turns nil into an error that names the entity and the property.
-    return try? decoder.decode(Value.self, from: data)
+    return try? jsonDecoder.decode(Value.self, from: data)
   }
 }
+
+private let jsonEncoder: JSONEncoder = {
+  let encoder = JSONEncoder()
+  encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+  encoder.nonConformingFloatEncodingStrategy = .convertToString(
+    positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
+  return encoder
+}()
+
+private let jsonDecoder: JSONDecoder = {
+  let decoder = JSONDecoder()
+  decoder.nonConformingFloatDecodingStrategy = .convertFromString(
+    positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
+  return decoder
+}()

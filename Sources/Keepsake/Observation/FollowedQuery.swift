@@ -3,6 +3,8 @@ final class FollowedQuery<T: Entity>: Sendable {
   /// The rows of one run, and what they were read from.
   struct Run: Sendable {
     let rows: [Row]
+    /// If known, the rows as stretches of the last run's, with a nil for each that was read afresh.
+    fileprivate(set) var stretches: [Range<Int>?]?
     fileprivate let query: FollowedQuery
     fileprivate let stamp: Stamp
   }
@@ -20,23 +22,43 @@ final class FollowedQuery<T: Entity>: Sendable {
     graph.editor.notes?.reads.add(request)
     // Under the same stamp, only a program other than Keepsake can have changed anything.
     guard let last, last.query === self, last.stamp != stamp, request.limit == nil,
-      request.offset == 0,
-      Footprint(request).reached.isEmpty,
+      request.offset == 0, Footprint(request).reached.isEmpty,
       let touched = underlay.saves(from: last.stamp, to: stamp)?.flatMap({
         $0.entries[request.table.number].rowIDs
-      }),
-      touched.count <= 64 + last.rows.count / 4
+      }), touched.count <= 64 + last.rows.count / 4
     else { return Run(rows: try underlay.source.rows(request), query: self, stamp: stamp) }
+    let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: underlay.source)
+    return Run(rows: rows, stretches: stretches, query: self, stamp: stamp)
+  }
+}
 
+extension [Row] {
+  /// The result of a request, given this earlier one and the IDs of all the rows that have changed.
+  fileprivate func patched(at ids: Set<Int64>, _ request: FetchRequest, in source: any RowSource)
+    throws -> (rows: [Row], stretches: [Range<Int>?])
+  {
     var order = RowOrder(request, Evaluator(nil))
-    let ids = Set(touched)
-    let span = (touched.min() ?? 0)...(touched.max() ?? 0)
-    for row in last.rows where !span.contains(row.id) || !ids.contains(row.id) {
-      try order.add(row)
-    }
     let fresh = FetchRequest(
       request.table, where: .all([request.table.condition(nil, isIn: ids), request.filter]))
-    try underlay.source.forEach(fresh) { try order.add($0) }
-    return Run(rows: order.sorted().map(\.row), query: self, stamp: stamp)
+    try source.forEach(fresh) { try order.add($0) }
+    let span = (ids.min() ?? 0)...(ids.max() ?? 0)
+    var stale = indices.filter { span.contains(self[$0].id) && ids.contains(self[$0].id) }[...]
+    var (rows, stretches, next) = ([Row](), [Range<Int>?](), 0)
+    rows.reserveCapacity(count + ids.count)
+    func keep(upTo end: Int) {
+      while next < end {
+        let stop = Swift.min(stale.first ?? end, end)
+        rows += self[next..<stop]
+        stretches.append(next..<stop)
+        next = stop < end ? stale.removeFirst() + 1 : stop
+      }
+    }
+    for entry in order.sorted() {
+      keep(upTo: try partitioningIndex { try order.precedes(entry, order.sortable($0)) })
+      rows.append(entry.row)
+      stretches.append(nil)
+    }
+    keep(upTo: count)
+    return (rows, stretches)
   }
 }

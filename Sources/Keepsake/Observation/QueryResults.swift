@@ -31,8 +31,8 @@ public struct QueryResults<T: Entity>: Sendable {
     )
     var snapshots: [Snapshot<T>] = []
     snapshots.reserveCapacity(rows.count)
-    for run in rows.runs(from: oldRows) {
-      if let old = run {
+    for stretch in (oldRows.isEmpty ? nil : run.stretches) ?? rows.runs(from: oldRows) {
+      if let old = stretch {
         snapshots += oldSnapshots[old]
       } else {
         snapshots.append(try maker.snapshot(of: rows[snapshots.count]))
@@ -77,7 +77,7 @@ extension [Row] {
 
 extension TableSchema {
   fileprivate func difference(from old: [Row], to new: [Row]) -> ListDifference<Int64> {
-    ListDifference(from: old.map(\.id), to: new.map(\.id)) {
+    ListDifference(from: old.indices.map { old[$0].id }, to: new.indices.map { new[$0].id }) {
       old[$0] != new[$1] && !differences(old[$0], new[$1]).isEmpty
     }
   }

@@ -27,15 +27,6 @@ public struct FetchRequest: Sendable {
   /// The number of rows up to the end of the window, if it has an end.
   var end: Int? { limit.map { min($0, .max - offset) + offset } }
 
-  /// If the request is just for the rows that have one integer in one column, those two.
-  var owner: (column: Int, id: Int64)? {
-    guard order.isEmpty, limit == nil, offset == 0,
-      case .compare(let operand, .equal, .constant(.integer(let id))) = filter,
-      let column = operand.ownPath?.column
-    else { return nil }
-    return (column, id)
-  }
-
   /// How many of `total` matching rows fall within the window.
   func clamp(_ total: Int) -> Int { min(max(total - offset, 0), limit ?? .max) }
 }

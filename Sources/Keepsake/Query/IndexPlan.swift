@@ -1,93 +1,134 @@
 /// The run of an index that holds every row a request can match.
 struct IndexPlan {
   /// The index's number in its table, or nil to go by ID.
-  private(set) var index: Int?
+  var index: Int? { choice.index }
+  /// Whether the run, read forwards or backwards, is in the request's order.
+  var givesOrder: Bool { choice.givesOrder }
+  /// Whether each run holds at most one row.
+  var isUnique: Bool { choice.isUnique }
   /// The values that the leading columns may have. Each entry gives one run.
   private(set) var prefixes: [[StoredValue]] = [[]]
   /// The ends of the next column, or of the ID after the last. They may let in too much.
   private(set) var lower: StoredValue?
   private(set) var upper: StoredValue?
-  /// Whether the run, read forwards or backwards, is in the request's order.
-  private(set) var givesOrder = false
-  /// Whether each run holds at most one row.
-  private(set) var isUnique = false
-  private var score = 0
+  private var choice: Choice
 
   /// Chooses the best plan among the table's indexes and its IDs.
   init(_ request: FetchRequest, usingIndexes: Bool = true) {
-    let facts = request.filter.conjuncts.compactMap(Fact.init)
-    self.init(index: nil, columns: [nil], facts, request)
-    guard usingIndexes, prefixes.first?.isEmpty == true else { return }
-    for (index, columns) in request.table.indexes.enumerated() {
-      guard !request.order.isEmpty || facts.contains(where: { $0.column == columns[0] }) else {
-        continue
+    var facts: [Fact] = []
+    Fact.collect(from: request.filter, into: &facts)
+    choice = Choice(index: nil, columns: [], facts, request)
+    if usingIndexes && choice.fixedCount == 0 {
+      for (index, columns) in request.table.indexes.enumerated()
+      where !request.order.isEmpty || facts.contains(where: { $0.column == columns[0] }) {
+        let other = Choice(index: index, columns: columns, facts, request)
+        if other.score > choice.score { choice = other }
       }
-      var plan = IndexPlan(index: index, columns: columns + [nil], facts, request)
-      if let fixed = plan.prefixes.first, fixed.count == columns.count, !fixed.contains(.null),
-        request.table.uniqueKeys.contains(columns)
-      {
-        plan.isUnique = true
-        plan.score += 100
-      }
-      if plan.score > score { self = plan }
     }
-  }
-
-  private init(index: Int?, columns: [Int?], _ facts: [Fact], _ request: FetchRequest) {
-    self.index = index
-    var rest = columns[...]
-    while let column = rest.first {
-      let known = facts.filter { $0.column == column }
-      guard let values = known.lazy.compactMap(\.values).min(by: { $0.count < $1.count }),
-        values.count == 1 || prefixes.count == 1
-      else {
-        lower = known.lazy.compactMap(\.lower).max { $0.compare($1) < 0 }
-        upper = known.lazy.compactMap(\.upper).min { $0.compare($1) < 0 }
-        break
-      }
-      if values.count == 1 {
-        for place in prefixes.indices { prefixes[place].append(values[0]) }
+    let columns = index.map { request.table.indexes[$0] } ?? []
+    for place in 0...min(choice.fixedCount, columns.count) {
+      guard let known = facts.place(of: columns.column(at: place)) else { continue }
+      let fact = facts[known]
+      if place == choice.fixedCount {
+        (lower, upper) = (fact.lower, fact.upper)
+      } else if fact.valueCount == 1, let value = fact.value ?? fact.values?.first {
+        for run in prefixes.indices { prefixes[run].append(value) }
       } else {
-        prefixes = values.map { prefixes[0] + [$0] }
+        prefixes = fact.values?.map { prefixes[0] + [$0] } ?? []
       }
-      score += values.count == 1 ? 8 : 6
-      rest = rest.dropFirst()
     }
-    let fixed = columns[..<rest.startIndex]
-    let keys = request.order.filter { key in
-      !(key.operand.ownPath.map { fixed.contains($0.column) } ?? false)
-    }
-    givesOrder =
-      prefixes.count <= 1
-      && keys.allSatisfy {
-        $0.operand.ownPath != nil && !$0.isNatural && $0.isDescending == request.isDescending
-      }
-      && (keys.map { $0.operand.ownPath?.column } + [nil]).starts(with: rest)
-    score += (lower == nil ? 0 : 2) + (upper == nil ? 0 : 2) + (givesOrder ? 1 : 0)
   }
 
-  /// What one conjunct says about one column of the row, or about its ID.
-  private struct Fact {
-    let column: Int?
-    var values: [StoredValue]?
-    var lower: StoredValue?
-    var upper: StoredValue?
+  /// How well an index suits a request. Working it out allocates nothing.
+  private struct Choice {
+    let index: Int?
+    /// The number of leading columns, with the ID as the last, whose values are known.
+    private(set) var fixedCount = 0
+    private(set) var givesOrder = false
+    private(set) var isUnique = false
+    private(set) var score = 0
 
-    init?(_ condition: Condition) {
-      switch condition {
-      case .isIn(let operand, let set):
-        guard let path = operand.ownPath else { return nil }
-        (column, values) = (path.column, Array(set))
-      case .compare(let operand, let comparison, .constant(let value)):
-        guard let path = operand.ownPath else { return nil }
-        column = path.column
-        switch comparison {
-        case .equal: values = [value]
-        case .less, .lessOrEqual: upper = value
-        case .greater, .greaterOrEqual: lower = value
+    init(index: Int?, columns: [Int], _ facts: [Fact], _ request: FetchRequest) {
+      self.index = index
+      var (runCount, hasNull) = (1, false)
+      while fixedCount <= columns.count, let known = facts.place(of: columns.column(at: fixedCount))
+      {
+        guard let count = facts[known].valueCount, count == 1 || runCount == 1 else {
+          score += (facts[known].lower == nil ? 0 : 2) + (facts[known].upper == nil ? 0 : 2)
+          break
         }
-      default: return nil
+        runCount *= count
+        hasNull = hasNull || facts[known].value?.isNull == true
+        score += count == 1 ? 8 : 6
+        fixedCount += 1
       }
+      givesOrder = runCount <= 1 && isInOrder(columns, for: request)
+      isUnique =
+        index != nil && runCount > 0 && fixedCount == columns.count && !hasNull
+        && request.table.uniqueKeys.contains(columns)
+      score += (givesOrder ? 1 : 0) + (isUnique ? 100 : 0)
+    }
+
+    /// Whether the sort keys, and then the ID, start with the columns that are not fixed.
+    private func isInOrder(_ columns: [Int], for request: FetchRequest) -> Bool {
+      var next = fixedCount
+      for key in request.order {
+        guard let path = key.operand.ownPath else { return false }
+        if (0..<fixedCount).contains(where: { columns.column(at: $0) == path.column }) { continue }
+        guard !key.isNatural, key.isDescending == request.isDescending,
+          next > columns.count || columns.column(at: next) == path.column
+        else { return false }
+        next += 1
+      }
+      return next >= columns.count
     }
   }
+}
+
+/// What the conjuncts of a filter say about one column of the row, or for nil about its ID.
+private struct Fact {
+  let column: Int?
+  /// The one value that it can have or, failing that, the fewest that it is among.
+  var value: StoredValue?
+  var values: Set<StoredValue>?
+  var lower: StoredValue?
+  var upper: StoredValue?
+
+  var valueCount: Int? { value == nil ? values?.count : 1 }
+
+  static func collect(from condition: Condition, into facts: inout [Fact]) {
+    func place(_ operand: Operand) -> Int? {
+      guard let path = operand.ownPath else { return nil }
+      if let known = facts.place(of: path.column) { return known }
+      facts.append(Fact(column: path.column))
+      return facts.count - 1
+    }
+    switch condition {
+    case .all(let parts): for part in parts { collect(from: part, into: &facts) }
+    case .isIn(let operand, let set):
+      guard let place = place(operand), set.count < facts[place].valueCount ?? .max else { return }
+      (facts[place].value, facts[place].values) = (nil, set)
+    case .compare(let operand, let comparison, .constant(let value)):
+      if let place = place(operand) { facts[place].narrow(comparison, value) }
+    default: break
+    }
+  }
+
+  private mutating func narrow(_ comparison: Comparison, _ bound: StoredValue) {
+    switch comparison {
+    case .equal: if valueCount ?? .max > 1 { value = bound }
+    case .less, .lessOrEqual: if upper.map({ bound.compare($0) < 0 }) ?? true { upper = bound }
+    case .greater, .greaterOrEqual:
+      if lower.map({ bound.compare($0) > 0 }) ?? true { lower = bound }
+    }
+  }
+}
+
+extension [Fact] {
+  fileprivate func place(of column: Int?) -> Int? { indices.first { self[$0].column == column } }
+}
+
+extension [Int] {
+  /// A column of an index, or nil for the ID, which follows the last.
+  fileprivate func column(at place: Int) -> Int? { place < count ? self[place] : nil }
 }

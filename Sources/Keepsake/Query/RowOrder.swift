@@ -34,7 +34,7 @@ struct RowOrder {
 
   /// The rows added, in order, up to the end of the window.
   func sorted() -> [SortableRow] {
-    var sorted = rows.sorted(by: precedes)
+    var sorted = rows.count > 1 ? rows.sorted(by: precedes) : rows
     sorted.removeLast(max(sorted.count - (request.end ?? .max), 0))
     return sorted
   }

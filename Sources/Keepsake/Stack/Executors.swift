@@ -1,28 +1,3 @@
-import Dispatch
-
-/// Runs an actor on a dispatch queue, so that waiting for a disk holds no thread of the cooperative
-/// pool. (`DispatchSerialQueue` would do, but exists on Apple platforms only.)
-final class BlockingExecutor: SerialExecutor, TaskExecutor {
-  private let queue = DispatchQueue(label: "Keepsake.StoreCoordinator", qos: .userInitiated)
-
-  func enqueue(_ job: consuming ExecutorJob) {
-    let job = UnownedJob(job)
-    queue.async {
-      job.runSynchronously(
-        isolatedTo: self.asUnownedSerialExecutor(), taskExecutor: self.asUnownedTaskExecutor())
-    }
-  }
-
-  /// Runs `work` in its turn among the jobs, on the caller's thread.
-  func runInPlace(_ work: () -> Void) {
-    queue.sync(execute: work)
-  }
-
-  func checkIsolated() {
-    dispatchPrecondition(condition: .onQueue(queue))
-  }
-}
-
 /// Lends its executor to an actor that chooses one at run time: the default, or a blocking one.
 enum ExecutorChoice: Sendable {
   actor DefaultActor {}

@@ -57,7 +57,11 @@ extension StoreCoordinator {
       }
       let isQuick =
         start.duration(to: .now) < .milliseconds(1) && quickStore?.mayWaitForReaders == false
-      state.withLock { $0.commitsQuickly = isQuick }
+      let housekeeping = quickStore?.hasWorkPutOff == true ? WriteJob.housekeeping() : nil
+      state.withLock { state in
+        state.commitsQuickly = isQuick && housekeeping == nil
+        if let housekeeping { state.inbox.append(housekeeping) }
+      }
       log.record(group.writes.compactMap(\.changes), after: group.version)
       knownHistory = (group.version + 1, group.historyEnd)
     }
@@ -75,10 +79,11 @@ extension StoreCoordinator {
   }
 
   private func hasTimedOut(_ job: WriteJob) -> Bool {
-    job.blockedSince.withLock { since in
-      defer { since = since ?? .now }
-      return since.map { $0.duration(to: .now) >= storeDescription.lockTimeout } ?? false
-    }
+    !job.waitsForLock
+      || job.blockedSince.withLock { since in
+        defer { since = since ?? .now }
+        return since.map { $0.duration(to: .now) >= storeDescription.lockTimeout } ?? false
+      }
   }
 
   private func write(_ group: inout WriteGroup) throws {

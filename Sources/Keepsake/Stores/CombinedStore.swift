@@ -89,7 +89,7 @@ final class CombinedStore: WriteRestrictingStore {
   }
 
   /// A reader or a transaction on every member.
-  final class Access: StoreTransaction, InspectableReader {
+  final class Access: StoreTransaction, InspectableReader, DirectSource {
     private let store: CombinedStore
     private var readers: [any StoreReader] = []
     private var total = 0
@@ -129,6 +129,14 @@ final class CombinedStore: WriteRestrictingStore {
 
     func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
       try reader(for: request.table).fetch(request, body)
+    }
+
+    func twinOpener(for request: FetchRequest) -> TwinOpener? {
+      (reader(for: request.table) as? any DirectSource)?.twinOpener(for: request)
+    }
+
+    func scan(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool) throws {
+      try reader(for: request.table).scanAnyhow(request, body)
     }
 
     func plan(for request: FetchRequest) throws -> String {

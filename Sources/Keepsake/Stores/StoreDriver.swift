@@ -1,7 +1,7 @@
 import Foundation
 
 /// What a store records about itself.
-struct StoredSchema: Codable, Sendable {
+struct StoredSchema: Codable, Hashable, Sendable {
   var entities: [EntityDescription]
   /// The names of the migration stages that the data has been through, or never needed.
   var stages: [String] = []

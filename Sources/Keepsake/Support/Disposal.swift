@@ -8,7 +8,7 @@ func dispose(of value: @autoclosure () -> some Sendable, size: Int) {
   guard size >= 10_000 else { return }
   let value = value()
   // The delay lets the caller's own references end first.
-  DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(1)) {
+  DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(10)) {
     withExtendedLifetime(value) {}
   }
 }

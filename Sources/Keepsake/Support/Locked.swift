@@ -6,7 +6,7 @@ import Foundation
 // @unchecked: `value` is reached only while `lock` is held.
 package final class Locked<Value>: @unchecked Sendable {
   private let lock = NSLock()
-  private var value: Value
+  @exclusivity(unchecked) private var value: Value
 
   package init(_ value: Value) {
     self.value = value

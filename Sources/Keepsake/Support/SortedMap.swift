@@ -3,7 +3,7 @@ struct SortedMap<Key: Comparable, Value> {
   /// Boxed, so that copying the map, or anything that holds one, takes a single retain.
   // @unchecked: the tree is changed only through the one reference to the box.
   private final class Box: @unchecked Sendable {
-    var tree: BTree<Key, Value>
+    @exclusivity(unchecked) var tree: BTree<Key, Value>
 
     init(_ tree: BTree<Key, Value>) {
       self.tree = tree
@@ -58,12 +58,12 @@ extension SortedMap: Sendable where Key: Sendable, Value: Sendable {}
 
 extension Array {
   /// The first index that passes `test`, given that all that fail come before all that pass.
-  func partitioningIndex(where test: (Element) -> Bool) -> Int {
+  func partitioningIndex(where test: (Element) throws -> Bool) rethrows -> Int {
     var low = 0
     var high = count
     while low < high {
       let middle = (low + high) / 2
-      if test(self[middle]) { high = middle } else { low = middle + 1 }
+      if try test(self[middle]) { high = middle } else { low = middle + 1 }
     }
     return low
   }

@@ -1,5 +1,5 @@
 /// Pending changes laid over another state, so that queries see both as one.
-struct Overlay: RowSource {
+struct Overlay: DirectSource {
   let changes: PendingChanges
   let lower: any RowSource
 
@@ -25,6 +25,14 @@ struct Overlay: RowSource {
 
   func count(_ request: FetchRequest) throws -> Int {
     try affects(request) ? countByFetching(request) : lower.count(request)
+  }
+
+  func twinOpener(for request: FetchRequest) -> TwinOpener? {
+    affects(request) ? nil : (lower as? any DirectSource)?.twinOpener(for: request)
+  }
+
+  func scan(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool) throws {
+    try affects(request) ? scanRows(request, body) : lower.scanAnyhow(request, body)
   }
 
   private func affects(_ request: FetchRequest) -> Bool {

@@ -19,8 +19,9 @@ struct PendingChanges: Sendable {
   var tables: some Sequence<TableChanges> { slots.lazy.compactMap { $0 } }
   var isEmpty: Bool { slots.allSatisfy { $0?.isEmpty ?? true } }
   /// About how many rows are changed.
-  var size: Int { tables.reduce(0) { $0 + max($1.rows.rows.count, $1.edits.count) } }
-  var hasEdits: Bool { slots.contains { $0?.edits.isEmpty == false } }
+  var size: Int { tables.reduce(0) { $0 + $1.size } }
+  /// Whether any stored row may be changed.
+var hasEdits: Bool { slots.contains { $0?.listed != nil || $0?.edits.isEmpty == false } }
   var hasTransients: Bool { tables.contains { !$0.transients.isEmpty } }
 
   subscript(number: Int) -> TableChanges? { number < slots.count ? slots[number] : nil }
@@ -46,8 +47,12 @@ struct PendingChanges: Sendable {
   /// The changes as they stand against the state beneath, table by table.
   var rowChanges: [RowChange] {
     var result: [RowChange] = []
-    result.reserveCapacity(size)
-    for table in tables {
+    for table in tables where !table.isEmpty {
+if let listed = table.listed {
+if result.isEmpty { result = listed } else { result += listed }
+continue
+}
+result.reserveCapacity(size)
       let schema = table.schema
       var editedCount = 0
       table.edits.visit { _, edit in

@@ -13,7 +13,11 @@ extension RowEditor {
   ///
   /// - Parameter bases: The state in which each row was seen, if that may be an older one.
   func delete(_ rows: [Row], in table: TableSchema, bases: [Row]? = nil) throws {
-    for place in rows.indices { try record(table, old: rows[place], new: nil, base: bases?[place]) }
+    if let bases {
+      for (row, base) in zip(rows, bases) { try record(table, old: row, new: nil, base: base) }
+    } else {
+      try record(all: rows.compactMap { RowChange(table: table, old: $0, new: nil) }, in: table)
+    }
     guard table.hasDeleteRules else { return }
     try applyDeleteRules(after: [table.number: rows.map { ($0, table.key($0.id)) }])
   }

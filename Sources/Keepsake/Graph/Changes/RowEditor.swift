@@ -1,13 +1,14 @@
 /// Makes pending changes to rows, and keeps both sides of each relationship in step.
 ///
 /// It knows no Swift types, so it serves objects, batch operations, undo and merging alike.
+// unchecked: as in `ObjectGraph`.
 final class RowEditor {
   let model: ObjectModel
-  var changes: PendingChanges
+  @exclusivity(unchecked) var changes: PendingChanges
   /// Every change made since the journal was last cleared, in order.
-  var journal: [RowChange] = []
+  @exclusivity(unchecked) var journal: [RowChange] = []
   /// The state beneath the changes, once something has needed it.
-  private(set) var underlay: Underlay?
+  @exclusivity(unchecked) private(set) var underlay: Underlay?
   /// Where to note what is read, if anywhere.
   var notes: RecordingSource.Notes?
   let makeID: () throws -> Int64
@@ -49,7 +50,7 @@ final class RowEditor {
   func insert(_ row: Row, in table: TableSchema) throws {
     try noteStamp()
     changes.edit(table) { $0.insert(row) }
-    if let change = RowChange(table: table, old: nil, new: row) { journal.append(change) }
+    if let change = RowChange(table: table, old: nil, new: row) { journal.appendInBulk(change) }
     if table.hasCoupledColumns { try couple(table.linkColumns, of: row, was: nil, in: table) }
   }
 
@@ -95,8 +96,36 @@ final class RowEditor {
       $0.record(change.id, old: old, new: new, columns: columns, base: base, cause: cause)
     }
     // An edit of a row that someone else has deleted shows nothing.
-    if old != nil || base == nil { journal.append(change) }
+    if old != nil || base == nil { journal.appendInBulk(change) }
   }
+
+  /// Whether changes to a table can go to `record(all:in:)` with nothing else to be done.
+  func canRecordInBulk(in table: TableSchema) -> Bool {
+    !table.hasCoupledColumns && changes[table.number]?.isEmpty ?? true
+  }
+
+  /// Records changes to different rows, as they are shown, and nothing that would follow from them.
+  func record(all list: consuming [RowChange], in table: TableSchema) throws {
+    guard list.count >= Self.bulkSize, canRecordInBulk(in: table) else {
+      for change in list {
+        if change.old == nil, let row = change.new {
+          try insert(row, in: table)
+        } else {
+          try record(table, old: change.old, new: change.new, columns: change.columns)
+        }
+      }
+      return
+    }
+    try noteStamp()
+    if list.indices.dropFirst().contains(where: { list[$0 - 1].id > list[$0].id }) {
+      list.sort { $0.id < $1.id }
+    }
+    changes.edit(table) { [list] in $0.start(with: list) }
+    if journal.isEmpty { journal = list } else { journal += list }
+  }
+
+  /// The fewest changes that are worth keeping as a list.
+  static let bulkSize = 64
 
   private func noteStamp() throws {
     if changes.stamp == nil { changes.stamp = try underlay?.stamp() }

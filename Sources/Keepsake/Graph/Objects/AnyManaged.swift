@@ -16,6 +16,8 @@ struct ObjectTracking {
     /// The rows of the relationships that have been loaded, by relationship number.
     var related: [Int: LoadedRelationship] = [:]
     var signals: PropertySignals?
+    /// While an object with Codable attributes is edited, the value that `values` are of.
+    var cleanValue: (any Sendable)?
     /// Keeps the main graph hearing of commits for as long as the object lives.
     var watch: CommitWatch?
   }
@@ -44,7 +46,8 @@ public class AnyManaged {
   @usableFromInline final let rowID: Int64
   /// Nil if the entity is not in the model, which the enclosing operation will report.
   final let rowFields: RowFields?
-  final var tracking = ObjectTracking()
+  // unchecked: it is plain data, and changing it calls nothing.
+  @exclusivity(unchecked) final var tracking = ObjectTracking()
   @usableFromInline final let reportsAccess: Bool
 
   @usableFromInline
@@ -57,8 +60,16 @@ public class AnyManaged {
   /// The object's value as a row.
   var encodedRow: Row { Row(id: rowID, values: []) }
 
+  /// The same, given the value that it had before it was edited, and the row of that.
+  func encodedRow(editing earlier: any Sendable, of values: [StoredValue]) -> Row { encodedRow }
+
+  /// The object's value.
+  var erasedValue: (any Sendable)? { nil }
+
   /// The object's value, if it has properties that a row cannot carry.
-  var valueWithTransients: (any Sendable)? { nil }
+  final var valueWithTransients: (any Sendable)? {
+    rowFields?.hasTransients == true ? erasedValue : nil
+  }
 
   /// Takes on some or all of a row's values.
   func overwrite(with row: Row, only columns: ColumnSet?) throws {}
@@ -68,6 +79,21 @@ public class AnyManaged {
 
   /// The object's row when it was last clean.
   final var cleanRow: Row { tracking.values.map { Row(id: rowID, values: $0) } ?? encodedRow }
+
+  /// The object's row now, with what has not been edited taken from the clean one where that is quicker.
+  final var editedRow: Row {
+    guard tracking.state == .edited, let earlier = tracking.extras?.cleanValue,
+      let values = tracking.values
+    else { return encodedRow }
+    return encodedRow(editing: earlier, of: values)
+  }
+
+  final func markClean(as row: Row) {
+    (tracking.state, tracking.values) = (
+      .clean, rowTable?.hasCodableColumns == true ? row.values : nil
+    )
+    tracking.extras?.cleanValue = nil
+  }
 
   /// Returns whether the object may be changed.
   @usableFromInline

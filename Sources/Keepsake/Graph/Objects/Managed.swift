@@ -71,7 +71,7 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: WritableKeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { $2.append(try $0.object(for: $1)) } }
+    get throws { try relatedObjects(keyPath) { try $0.objects($1, noting: $2) } }
   }
 
   /// The members of a to-many relationship that is declared with `let`.
@@ -79,13 +79,13 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: KeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { $2.append(try $0.object(for: $1)) } }
+    get throws { try relatedObjects(keyPath) { try $0.objects($1, noting: $2) } }
   }
 
   @usableFromInline
   func relatedObjects<Destination>(
     _ keyPath: KeyPath<T, ToMany<Destination>>,
-    append: @escaping ObjectMaker<Destination>.Append
+    load: @escaping ObjectMaker<Destination>.Load
   ) throws -> RelatedObjects<Destination> {
     let key = PropertyKey(keyPath)
     let table = try rowTable ?? owningGraph.model.binding(for: T.self).table
@@ -93,14 +93,17 @@ public final class Managed<T: Entity>: AnyManaged {
       throw QueryError(table.name, key.name, .notStored)
     }
     if reportsAccess { reportAccess(to: keyPath) }
-    return try RelatedObjects(owner: self, table: table, relationship: relationship, append: append)
+    return try RelatedObjects(owner: self, table: table, relationship: relationship, load: load)
   }
 
   override var encodedRow: Row { Row(id: rowID, values: rowFields?.values(of: &entityValue) ?? []) }
 
-  override var valueWithTransients: (any Sendable)? {
-    rowFields?.hasTransients == true ? entityValue : nil
+  override func encodedRow(editing earlier: any Sendable, of values: [StoredValue]) -> Row {
+    guard let rowFields, let earlier = earlier as? T else { return encodedRow }
+    return Row(id: rowID, values: rowFields.values(of: &entityValue, editing: earlier, of: values))
   }
+
+  override var erasedValue: (any Sendable)? { entityValue }
 
   override func overwrite(with row: Row, only columns: ColumnSet?) throws {
     var value = entityValue

@@ -41,9 +41,10 @@ extension ObjectGraph {
   public func update<T>(_ query: Query<T>, _ edit: (inout T) throws -> Void) throws -> Int {
     let binding = try model.binding(for: T.self)
     return try updateRows(of: query) { row in
-      var value = try binding.value(from: row)
+      let earlier = try binding.value(from: row)
+      var value = earlier
       try edit(&value)
-      row = binding.row(row.id, from: value)
+      row = binding.row(from: value, editing: earlier, of: row)
     }
   }
 
@@ -69,14 +70,17 @@ extension ObjectGraph {
       try flush()
       // The closure, or a one-to-one link of an earlier row, may have changed a row meanwhile.
       let mayHaveChanged = table.hasCoupledColumns || editor.journal.count != count
-      for (old, new) in pairs {
-        if !mayHaveChanged {
-          try editor.update(old, to: new, in: table)
-        } else if let shown = try editor.row(old.id, in: table.number) {
-          try editor.update(
-            shown, to: shown.patched(table.differences(old, new), from: new), in: table)
-        }
+      guard mayHaveChanged else {
+        try editor.record(
+          all: pairs.compactMap { RowChange(table: table, old: $0, new: $1) }, in: table)
+        return pairs.count
       }
+      for (old, new) in pairs {
+        guard let shown = try editor.row(old.id, in: table.number) else { continue }
+        try editor.update(
+          shown, to: shown.patched(table.differences(old, new), from: new), in: table)
+      }
+
       return pairs.count
     }
   }

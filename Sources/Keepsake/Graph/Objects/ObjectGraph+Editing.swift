@@ -98,9 +98,10 @@ extension ObjectGraph {
         try editor.row(id.number, in: binding.table.number) != nil
           || mayHaveExisted(binding.table.key(id.number))
       else { throw try notFound(id) }
+      let base = binding.row(id.number, from: snapshot.wrappedValue)
       try editor.update(
-        from: binding.row(id.number, from: snapshot.wrappedValue),
-        to: binding.row(id.number, from: value), in: binding.table)
+        from: base, to: binding.row(from: value, editing: snapshot.wrappedValue, of: base),
+        in: binding.table)
       if binding.hasTransients {
         editor.changes.edit(binding.table) { $0.transients.set(value, for: id.number) }
         try registry[id.number, binding.table]?.restoreTransients(from: value)

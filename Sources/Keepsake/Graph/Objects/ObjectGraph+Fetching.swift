@@ -21,15 +21,11 @@ extension ObjectGraph {
   /// Returns the objects that a query chooses.
   @inlinable
   public func fetch<T>(_ query: Query<T>) throws -> [Managed<T>] {
-    let maker = try ObjectMaker<T>(self)
-    var objects: [Managed<T>] = []
-    try forEachRow(of: query) { row in
-      objects.appendToLargeResult(try maker.object(for: row))
-      return true
-    } prefetchingFor: {
-      objects
+    try operate {
+      let objects = try ObjectMaker<T>(self).objects(request(for: query))
+      try prefetch(for: query, objects)
+      return objects
     }
-    return objects
   }
 
   /// Returns the first object that a query chooses.
@@ -46,15 +42,10 @@ extension ObjectGraph {
   /// Returns snapshots of the objects that a query chooses, without making the objects.
   @inlinable
   public func snapshots<T>(_ query: Query<T>) throws -> [Snapshot<T>] {
-    let maker = try ObjectMaker<T>(self)
-    var snapshots: [Snapshot<T>] = []
-    try forEachRow(of: query) { row in
-      snapshots.appendToLargeResult(try maker.snapshot(of: row))
-      return true
-    } prefetchingFor: {
-      []
+    try operate {
+      try prefetch(for: query, [])
+      return try ObjectMaker<T>(self).snapshots(request(for: query))
     }
-    return snapshots
   }
 
   /// Goes through a large result with flat memory, `size` objects at a time.
@@ -90,16 +81,11 @@ extension ObjectGraph {
   }
 
   @usableFromInline
-  func forEachRow<T>(
-    of query: Query<T>, _ body: (Row) throws -> Bool, prefetchingFor objects: () -> [Managed<T>]
-  ) throws {
-    try operate {
-      try source().fetch(query.request(in: model), body)
-      try prefetch(for: query, objects())
-    }
-  }
+  func request<T>(for query: Query<T>) throws -> FetchRequest { try query.request(in: model) }
 
-  private func prefetch<T>(for query: Query<T>, _ objects: [Managed<T>]) throws {
+  @usableFromInline
+  func prefetch<T>(for query: Query<T>, _ objects: [Managed<T>]) throws {
+
     for path in query.prefetches {
       let resolver = try query.resolver(in: model)
       try prefetch(resolver.relationships(path), of: objects, in: resolver.table)

@@ -24,7 +24,7 @@ extension ObjectGraph {
 
   func members<T>(
     of owner: AnyManaged, in table: TableSchema, relationship number: Int,
-    append: ObjectMaker<T>.Append
+    load: ObjectMaker<T>.Load
   ) throws -> [Managed<T>] {
     try check(owner, mayBeDeleted: true)
     if let loaded = try loaded(number, of: owner) { return try objects(for: loaded) }
@@ -32,21 +32,16 @@ extension ObjectGraph {
       owner.rowID, table.relationships[number], try ObjectMaker<T>(self)
     )
     var (objects, rows) = ([Managed<T>](), [Row]())
-    let keepsAll = registry.keepsAll
-    func add(_ row: Row) throws {
-      try append(maker, row, &objects)
-      // Where the graph keeps the objects themselves, their IDs are enough.
-      rows.append(keepsAll ? Row(id: row.id, values: []) : row)
-    }
     if case .foreignKey(let column, nil) = relationship.storage {
       let members = maker.fields.table
-      try editor.source().forEach(
-        FetchRequest(members, where: members.condition(column, equals: .integer(id))), add)
+      let request = FetchRequest(members, where: members.condition(column, equals: .integer(id)))
+      objects = try load(maker, request) { rows.appendInBulk($0) }
+
     } else {
-      for row in try editor.members(of: [Row(id: id, values: [])], relationship)[id] ?? [] {
-        try add(row)
-      }
+      rows = try editor.members(of: [Row(id: id, values: [])], relationship)[id] ?? []
+      objects = try rows.map(maker.object)
     }
+
     keep(LoadedRelationship(rows: rows, epoch: linkEpoch), as: number, in: owner)
     return objects
   }

@@ -9,8 +9,16 @@ extension ObjectGraph {
     return known
   }
 
-  /// The last value that was set for an object with transient properties.
+  /// Whether `knownObject` or `register` would read more of a row than its ID.
   @usableFromInline
+  func needsRows(for fields: RowFields) -> Bool {
+    fields.table.hasCodableColumns || (isMain && !registry.isEmpty)
+  }
+
+  /// Whether every object stays alive until the operation ends.
+  @usableFromInline var keepsObjects: Bool { registry.keepsAll }
+
+  /// The last value that was set for an object with transient properties.
   func keptValue(_ id: Int64, _ fields: RowFields) -> (any Sendable)? {
     layers.lazy.compactMap { $0[fields.table.number]?.transients[id] }.first
   }
@@ -51,7 +59,11 @@ extension ObjectGraph {
     }
     let values = object.cleanRow.values
     (object.tracking.state, object.tracking.values) = (.edited, values)
-    unflushed.append(object)
+    if object.rowFields?.reusesEncodings == true {
+      let value = object.erasedValue
+      object.tracking.makeExtras().cleanValue = value
+    }
+    unflushed.appendInBulk(object)
     if isMain, let value = object.valueWithTransients { earlierTransients.append((object, value)) }
     return true
   }
@@ -65,10 +77,11 @@ extension ObjectGraph {
   /// Brings the pending changes up to date with the objects.
   func flush() throws {
     guard !unflushed.isEmpty else { return }
-    editor.journal.makeRoom(for: unflushed.count)
-    var done = 0
-    defer { unflushed.removeFirst(done) }
     do {
+      if unflushed.count >= RowEditor.bulkSize { try flushInBulk() }
+      editor.journal.makeRoom(for: unflushed.count)
+      var done = 0
+      defer { unflushed.removeFirst(done) }
       for object in unflushed {
         try flush(object)
         done += 1
@@ -79,9 +92,35 @@ extension ObjectGraph {
     }
   }
 
+  /// Flushes the first objects together, as far as their changes affect nothing else.
+  private func flushInBulk() throws {
+    guard !isMain, syncedCount == editor.journal.count else { return }
+    var lists: [[RowChange]?] = model.tables.map {
+      editor.canRecordInBulk(in: $0) && model.binding(of: $0)?.rowFields.hasTransients == false
+        ? [] : nil
+    }
+    var done = 0
+    for object in unflushed {
+      guard let table = object.rowTable, lists[table.number] != nil else { break }
+      let (old, new) = (object.tracking.state == .new ? nil : object.cleanRow, object.editedRow)
+      if object.tracking.state != .clean, let change = RowChange(table: table, old: old, new: new) {
+        if done == 0 { lists[table.number]?.reserveCapacity(unflushed.count) }
+        lists[table.number]?.appendInBulk(change)
+      }
+      object.markClean(as: new)
+      done += 1
+    }
+    unflushed.removeFirst(done)
+    for table in model.tables {
+      try editor.record(all: lists[table.number].take() ?? [], in: table)
+    }
+    syncedCount = editor.journal.count
+    linkEpoch += 1
+  }
+
   private func flush(_ object: AnyManaged) throws {
     guard let table = object.rowTable else { return }
-    let row = object.encodedRow
+    let row = object.editedRow
     let count = editor.journal.count
     switch object.tracking.state {
     case .clean: return
@@ -95,9 +134,8 @@ extension ObjectGraph {
       if !columns.isEmpty { touch() }
     case .edited: try editor.update(object.cleanRow, to: row, in: table)
     }
-    (object.tracking.state, object.tracking.values) = (
-      .clean, table.hasCodableColumns ? row.values : nil
-    )
+    object.markClean(as: row)
+
     if let value = object.valueWithTransients {
       editor.changes.edit(table) { $0.transients.set(value, for: row.id) }
       touch()

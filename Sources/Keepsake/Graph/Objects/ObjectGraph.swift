@@ -3,6 +3,8 @@
 /// A graph is lent to the closures of `perform` and `transaction`, and cannot leave them. The main
 /// context's graph may also be used directly on the main actor, where each call is an operation of
 /// its own.
+// unchecked: the properties so marked are used for each object, and nothing that is called while one
+// is being changed leads back to the graph. The checks would take a tenth of a large save.
 public final class ObjectGraph {
   let host: any GraphHost
   let model: ObjectModel
@@ -10,12 +12,12 @@ public final class ObjectGraph {
   let isMain: Bool
   let editor: RowEditor
   private let base: GraphBase
-  var registry: ObjectRegistry
+  @exclusivity(unchecked) var registry: ObjectRegistry
   var undoHistory = UndoHistory()
   /// A failure in a call that could not throw, outside any operation. The next save throws it.
   var deferredFailure: (any Error)?
   /// Rises whenever rows that were loaded for a relationship may have gone out of date.
-  var linkEpoch = 0
+  @exclusivity(unchecked) var linkEpoch = 0
   /// The state of the store that the main graph's objects were last brought up to.
   var heldStamp: Stamp?
   /// The number of operations that have ended.
@@ -23,15 +25,15 @@ public final class ObjectGraph {
   weak var watch: CommitWatch?
 
   // What follows lasts for one operation.
-  private(set) var isOperating = false
+  @exclusivity(unchecked) private(set) var isOperating = false
   /// A failure that the operation's own code has not been able to throw, or has caught too late.
   private var failure: (any Error)?
   /// The objects whose state is not `clean`, in the order in which they were first touched.
-  var unflushed: [AnyManaged] = []
+  @exclusivity(unchecked) var unflushed: [AnyManaged] = []
   /// How much of the editor's journal the objects have taken in.
-  var syncedCount = 0
+  @exclusivity(unchecked) var syncedCount = 0
   /// Whether any object keeps rows that `linkEpoch` guards. On the main graph, that is assumed.
-  var hasLoadedRelationships = false
+  @exclusivity(unchecked) var hasLoadedRelationships = false
   var earlierTransients: [(AnyManaged, any Sendable)] = []
   var queuedSignals: [(PropertySignals, PropertySignals.Signal)] = []
   var undoDirection: UndoHistory.Direction?
@@ -56,6 +58,7 @@ public final class ObjectGraph {
 
   /// Runs `body` against one state of the store, and keeps its changes only if it succeeds. Inside
   /// another operation it just runs `body`.
+  @usableFromInline
   func operate<Result>(_ body: () throws -> Result) throws -> Result {
     if isOperating { return try body() }
     isOperating = true
@@ -95,6 +98,7 @@ public final class ObjectGraph {
   }
 
   /// The data as the graph shows it. Use it only inside an operation.
+  @usableFromInline
   func source() throws -> any RowSource {
     try flush()
     return try editor.source()

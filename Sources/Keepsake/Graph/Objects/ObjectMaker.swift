@@ -1,27 +1,42 @@
 /// Turns rows into values and objects of one entity, in code that the caller's module specialises.
 @usableFromInline
 struct ObjectMaker<T: Entity> {
-  /// Adds a row's object to a list, in code that the caller's module has specialised.
-  @usableFromInline typealias Append = (Self, Row, inout [Managed<T>]) throws -> Void
+  /// Calls `objects(_:noting:)` as the caller's module has specialised it.
+  @usableFromInline typealias Load = (Self, FetchRequest, ((Row) -> Void)?) throws -> [Managed<T>]
 
   @usableFromInline let graph: ObjectGraph
   @usableFromInline let fields: RowFields
 
-  /// Nil if the entity has transient properties, so that a value does not come from its row alone.
-  @usableFromInline let prototype: T?
+  @usableFromInline let prototype: T
+  /// If so, a value does not come from its row alone, and the prototype is of no use.
+  @usableFromInline let hasTransients: Bool
 
   @usableFromInline
   init(_ graph: ObjectGraph) throws {
     let binding = try graph.model.binding(for: T.self)
-    (self.graph, fields, prototype) = (
-      graph, binding.rowFields, binding.hasTransients ? nil : binding.prototype
-    )
+    (self.graph, fields) = (graph, binding.rowFields)
+    (prototype, hasTransients) = (binding.prototype, binding.hasTransients)
   }
+
+  /// A value whose persistent properties are yet to be set.
+  @inlinable
+  @inline(always)
+  func blank(_ id: Int64) -> T { hasTransients ? transients(of: id) : prototype }
+
+  @usableFromInline
+  func transients(of id: Int64) -> T { graph.keptValue(id, fields) as? T ?? T() }
 
   @inlinable
   func value(from row: Row) throws -> T {
-    var value = prototype ?? graph.keptValue(row.id, fields) as? T ?? T()
+    var value = blank(row.id)
     try fields.write(row, to: &value)
+    return value
+  }
+
+  @inlinable
+  func value(_ id: Int64, at cursor: RowCursor) throws -> T {
+    var value = blank(id)
+    try fields.write(cursor, to: &value)
     return value
   }
 
@@ -33,10 +48,18 @@ struct ObjectMaker<T: Entity> {
   /// Returns the graph's instance for a row that it shows now.
   @inlinable
   func object(for row: Row) throws -> Managed<T> {
-    if let known = try graph.knownObject(for: row, fields), let known = known as? Managed<T> {
-      return known
-    }
-    let object = Managed(try value(from: row), graph: graph, id: row.id, fields: fields)
+    try known(row) ?? newObject(for: row, value: value(from: row))
+  }
+
+  @inlinable
+  func known(_ row: Row) throws -> Managed<T>? {
+    guard let known = try graph.knownObject(for: row, fields) else { return nil }
+    return known as? Managed<T>
+  }
+
+  @inlinable
+  func newObject(for row: Row, value: consuming T) -> Managed<T> {
+    let object = Managed(value, graph: graph, id: row.id, fields: fields)
     graph.register(object, values: row.values)
     return object
   }
@@ -48,11 +71,14 @@ extension Array {
     if added > count { reserveCapacity(count + added) }
   }
 
-  /// Appends, growing in big steps once large. Memory that is never touched costs nothing, whereas
-  /// each move of the elements does.
+  /// Appends, growing in big steps at first and once large. Memory that is never touched costs nothing,
+  /// whereas each move of the elements does.
   @inlinable
-  mutating func appendToLargeResult(_ element: consuming Element) {
-    if count == capacity, (4_096...1_000_000).contains(count) { reserveCapacity(count * 6) }
+  mutating func appendInBulk(_ element: consuming Element) {
+    if count == capacity, (1..<32).contains(count) || (4_096...1_000_000).contains(count) {
+      reserveCapacity(count * 6)
+    }
+
     append(element)
   }
 }

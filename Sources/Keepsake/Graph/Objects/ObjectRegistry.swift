@@ -7,9 +7,10 @@ struct ObjectRegistry {
   /// Objects mostly arrive in order of ID, and those need no hashing.
   // @unchecked: a table goes to another thread only to be freed, once its objects are out of reach.
   private final class Table: @unchecked Sendable {
-    var ids: [Int64] = []
-    var objects: [AnyManaged] = []
-    var others: [Int64: AnyManaged] = [:]
+    // unchecked: changing these calls nothing but the collections themselves.
+    @exclusivity(unchecked) var ids: [Int64] = []
+    @exclusivity(unchecked) var objects: [AnyManaged] = []
+    @exclusivity(unchecked) var others: [Int64: AnyManaged] = [:]
   }
 
   /// Whether the program, not the registry, keeps objects alive.

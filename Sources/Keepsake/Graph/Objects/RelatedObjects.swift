@@ -7,16 +7,18 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   private let owner: AnyManaged
   private let table: TableSchema
   private let number: Int
-  private let appendObject: ObjectMaker<T>.Append
+  private let loadObjects: ObjectMaker<T>.Load
   private var loaded: [Managed<T>]?
 
   init(
     owner: AnyManaged, table: TableSchema, relationship: Int,
-    append: @escaping ObjectMaker<T>.Append
+    load: @escaping ObjectMaker<T>.Load
   ) throws {
-    (self.owner, self.table, number, appendObject) = (owner, table, relationship, append)
+    (self.owner, self.table, number, loadObjects) = (owner, table, relationship, load)
     // On the main graph, outside `perform`, nothing later could throw a failure to load.
-    if !graph.isOperating && owner.tracking.extras?.related[number] == nil { loaded = try load() }
+    if !graph.isOperating && owner.tracking.extras?.related[number] == nil {
+      loaded = try self.load()
+    }
   }
 
   private var graph: ObjectGraph { owner.owningGraph }
@@ -24,7 +26,7 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
 
   private func load() throws -> [Managed<T>] {
     try graph.operate {
-      try graph.members(of: owner, in: table, relationship: number, append: appendObject)
+      try graph.members(of: owner, in: table, relationship: number, load: loadObjects)
     }
   }
 

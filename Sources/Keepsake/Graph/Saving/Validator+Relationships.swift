@@ -36,8 +36,9 @@ extension Validator {
     let deleted = changes.filter { $0.new == nil }.map(\.id)
     for reference in table.references where reference.rule != .deny {
       let (holder, column) = (model.tables[reference.table], reference.column)
-      for row in try editor.rows(in: holder, where: column, isIn: deleted)
-      where editor.changes[holder.number]?.sets(column, of: row.id) != true {
+      try source.forEach(in: holder, where: column, isIn: deleted, reading: holder.linkColumns) {
+        row in
+        guard editor.changes[holder.number]?.sets(column, of: row.id) != true else { return }
         reportBrokenLink(from: row, column, in: holder, to: table.objectID(row.number(column)))
       }
     }

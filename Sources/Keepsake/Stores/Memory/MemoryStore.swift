@@ -78,7 +78,7 @@ final class MemoryStore: PersistentStore {
 }
 
 /// A private copy of a store's contents, which a commit makes the store's own.
-final class MemoryAccess: StoreTransaction, InspectableReader {
+final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
   private let store: MemoryStore
   private let backing: (any StoreBacking)?
   private let startVersion: Int
@@ -104,6 +104,16 @@ final class MemoryAccess: StoreTransaction, InspectableReader {
 
   func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
     try contents.tables.fetch(request, body)
+  }
+
+  func scan(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool) throws {
+    try scanRows(request, body)
+  }
+
+  func twinOpener(for request: FetchRequest) -> TwinOpener? {
+    { [store, contents, startVersion] in
+      MemoryAccess(store: store, backing: nil, contents: contents, startVersion: startVersion)
+    }
   }
 
   func reserveIDs(from minimum: Int64) -> Range<Int64> { max(minimum, contents.nextID)..<Int64.max }

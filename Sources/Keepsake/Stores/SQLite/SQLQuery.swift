@@ -63,18 +63,18 @@ struct SQLQuery {
     keys.append((prefersIndex ? "+t0._id" : "t0._id") + (request.isDescending ? " DESC" : ""))
     text = "SELECT \(selection) FROM \(scopes[0].text)\(source) ORDER BY "
     text += keys.joined(separator: ", ")
-    if request.limit != nil || request.offset > 0 { limit(request.limit, offset: request.offset) }
+    if let window = Self.window(of: request, counts: false) { limit(window) }
   }
 
   /// Counts the matching rows up to the end of the request's window.
   init(counting request: FetchRequest) {
     let source = open(request, IndexPlan(request))
-    guard let end = request.end else {
+    guard let window = Self.window(of: request, counts: true) else {
       text = "SELECT count(*) FROM \(scopes[0].text)\(source)"
       return
     }
     text = "SELECT count(*) FROM (SELECT 1 FROM \(scopes[0].text)\(source)"
-    limit(end, offset: 0)
+    limit(window)
     text += ")"
   }
 
@@ -90,8 +90,14 @@ struct SQLQuery {
     return " WHERE " + sql(request.filter)
   }
 
-  private mutating func limit(_ limit: Int?, offset: Int) {
-    text += " LIMIT \(bind(Int.encode(limit ?? -1))) OFFSET \(bind(Int.encode(offset)))"
+  /// The arguments of the LIMIT clause, if there is to be one.
+  static func window(of request: FetchRequest, counts: Bool) -> (limit: Int, offset: Int)? {
+    if counts { return request.end.map { ($0, 0) } }
+    return request.limit == nil && request.offset == 0 ? nil : (request.limit ?? -1, request.offset)
+  }
+
+  private mutating func limit(_ window: (limit: Int, offset: Int)) {
+    text += " LIMIT \(bind(Int.encode(window.limit))) OFFSET \(bind(Int.encode(window.offset)))"
   }
 
   private mutating func bind(_ value: StoredValue) -> String {

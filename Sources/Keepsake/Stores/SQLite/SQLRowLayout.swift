@@ -16,10 +16,7 @@ final class SQLRowLayout: Sendable {
   let names: [String]
   /// The ID and those columns, as a query selects them from `t0`.
   let selection: String
-  /// The types of what it selects.
-  let selected: [Slot]
-  /// For whole rows, the query for those that have one value in a link column, by column.
-  let memberQueries: [Int: String]
+
   private let slots: [Slot]
   private let hasSpelling: Bool
 
@@ -30,38 +27,35 @@ final class SQLRowLayout: Sendable {
       Slot(column: $0, type: table.columns[$0].type, isOptional: table.columns[$0].isOptional)
     }
     hasSpelling = chosen.contains { table.columns[$0].isText }
-    selected =
-      [Slot(column: -1, type: .int64, isOptional: false)] + slots
-      + (hasSpelling ? [Slot(column: -1, type: .data, isOptional: true)] : [])
+
     names =
       chosen.map { SQLSchema.quote(table.columns[$0].name) } + (hasSpelling ? ["_spelling"] : [])
-    let selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")
-    self.selection = selection
-    memberQueries = Dictionary(
-      uniqueKeysWithValues: (columns == nil ? table.linkColumns : ColumnSet()).map { column in
-        (
-          column,
-          SQLQuery(
-            selecting: selection,
-            FetchRequest(table, where: table.condition(column, equals: .integer(0)))
-          ).text
-        )
-      })
+    selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")
   }
 
-  var emptyRow: Row { Row(id: 0, values: Array(repeating: .null, count: table.columns.count)) }
+  /// The current row of a statement that has this ``selection``.
+  func row(of statement: SQLiteStatement) throws -> Row {
+    var row = Row(id: 0, values: [])
+    try read(statement, into: &row)
+    return row
+  }
 
-  /// Fills `row` from the values of the ``selected`` columns.
-  func read(_ values: UnsafeBufferPointer<SQLiteValue>, into row: inout Row) throws {
-    if case .integer(let id) = values[0] { row.id = id }
+  /// Fills `row` from the current row of a statement that has this ``selection``. Unless the last
+  /// values were kept by someone, that allocates nothing but text and data.
+  func read(_ statement: SQLiteStatement, into row: inout Row) throws {
+    row.id = statement.rowID
+    if row.values.isEmpty { row.values = Array(repeating: .null, count: table.columns.count) }
     // unsafe: a row has a value for each column of its table.
-    row.values.withUnsafeMutableBufferPointer { row in
+    row.values.withUnsafeMutableBufferPointer { values in
       for (place, slot) in slots.enumerated() {
-        row[slot.column] = StoredValue(values[place + 1], type: slot.type)
+        values[slot.column] = statement.value(
+          ofColumn: place, type: slot.type, isOptional: slot.isOptional)
       }
     }
-    guard hasSpelling, case .bytes(let json) = values[values.count - 1] else { return }
-    let spellings = try Self.spellings(in: Data(json), of: row.id, in: table)
+    guard hasSpelling,
+      case .blob(let json) = statement.value(ofColumn: slots.count, type: .data, isOptional: true)
+    else { return }
+    let spellings = try Self.spellings(in: json, of: row.id, in: table)
 
     for slot in slots {
       // Another program may have changed the column and left the spelling behind.
@@ -71,6 +65,11 @@ final class SQLRowLayout: Sendable {
         row.values[slot.column] = .text(text)
       }
     }
+  }
+
+  /// Whether the current row has text that was spelled otherwise than its column has it.
+  func hasOtherSpellings(in statement: SQLiteStatement) -> Bool {
+    hasSpelling && !statement.isNull(at: Int32(slots.count + 1))
   }
 
   /// Binds the values that ``names`` lists.

@@ -103,6 +103,8 @@ enum SQLSchema {
     "DELETE FROM \(quote(table.name)) WHERE _id BETWEEN ? AND ?"
   }
 
+  static func deleteAll(from table: TableSchema) -> String { "DELETE FROM \(quote(table.name))" }
+
   static func lookup(_ layout: SQLRowLayout) -> String {
     "SELECT \(layout.selection) FROM \(quote(layout.table.name)) t0 WHERE t0._id = ?"
   }

@@ -22,18 +22,26 @@ extension SQLiteConnection {
       { context, _, _, pages in
         // unsafe: the hook runs only inside a call on this connection, which is therefore alive.
         if let context {
-          Unmanaged<SQLiteConnection>.fromOpaque(context).takeUnretainedValue().checkpoint(pages)
+          Unmanaged<SQLiteConnection>.fromOpaque(context).takeUnretainedValue().didCommit(pages)
         }
         return SQLITE_OK
       }, Unmanaged.passUnretained(self).toOpaque())
   }
 
-  /// The commit is already durable, so a failure here only leaves the work to the next.
-  private func checkpoint(_ pages: Int32) {
+  private func didCommit(_ pages: Int32) {
     if pages <= logSizes.last { logSizes = (0, 0, 0) }
+    let added = pages - logSizes.last
     logSizes.last = pages
     guard pages - logSizes.atCheckpoint >= Self.usualLogSize else { return }
-    logSizes.atCheckpoint = pages
+    if added >= Self.usualLogSize { owesCheckpoint = true } else { checkpoint() }
+  }
+
+  /// Folds the log into the file. All in it is durable, so a failure only leaves the work for later.
+  func checkpoint() {
+    let pages = logSizes.last
+    (logSizes.atCheckpoint, owesCheckpoint) = (pages, false)
+    willCheckpoint()
+
     // A long read, such as a backup, must not hold up every save.
     let growth = max(Self.longLogSize / 2, logSizes.atWait / 4)
     guard pages >= Self.longLogSize, pages - logSizes.atWait >= growth else {
@@ -50,6 +58,7 @@ extension SQLiteConnection {
         return
       }
       usleep(500)
+      willCheckpoint()
     }
     logSizes = (0, 0, 0)
   }

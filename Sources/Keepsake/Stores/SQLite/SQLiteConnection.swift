@@ -7,6 +7,7 @@ final class SQLiteConnection {
   enum StatementKey: Hashable {
     case text(String)
     case state
+    case shaped(SQLQueryShape)
     case lookup(table: Int)
     case insert(table: Int, rows: Int)
     case update(table: Int, ColumnSet)
@@ -26,12 +27,16 @@ final class SQLiteConnection {
   /// when it last waited for readers in vain.
   var logSizes: (last: Int32, atCheckpoint: Int32, atWait: Int32) = (0, 0, 0)
 
-  /// Set while a statement may be running on that queue.
-  var readAheadQueue: DispatchQueue?
-  private var scannedRows = 0
-  private let isInterrupting = Locked(false)
+  /// Whether a checkpoint has been put off, so that a large commit could be answered first.
+  var owesCheckpoint = false
+  /// Called before each attempt at a checkpoint.
+  var willCheckpoint: () -> Void = {}
+  // unchecked: it is only ever counted up and reset.
+  @exclusivity(unchecked) private var scannedRows = 0
+
   private let log: (@Sendable (SQLLogEntry) -> Void)?
   private var statements: [StatementKey: SQLiteStatement] = [:]
+  private var plans: [SQLQueryShape: SQLQueryShape.Plan] = [:]
 
   init(path: String, access: Access, log: (@Sendable (SQLLogEntry) -> Void)? = nil) throws {
     var opened: OpaquePointer?
@@ -58,22 +63,9 @@ final class SQLiteConnection {
     sqlite3_close_v2(handle)
   }
 
-  /// Lets a long statement fail if the task that runs it is cancelled, or inside `interrupting`.
+  /// Lets a long statement fail if the task that runs it is cancelled.
   func interruptOnCancellation() {
-    // unsafe: the handler runs only inside a call on this connection, which keeps the flag alive.
-    sqlite3_progress_handler(
-      handle, 50_000,
-      { context in
-        let flag = context.map { Unmanaged<Locked<Bool>>.fromOpaque($0).takeUnretainedValue() }
-        return Cancellation.isRequested || flag?.withLock { $0 } == true ? 1 : 0
-      }, Unmanaged.passUnretained(isInterrupting).toOpaque())
-  }
-
-  /// Makes any long statement that another thread is running fail, while `body` waits for it.
-  func interrupting(_ body: () -> Void) {
-    isInterrupting.withLock { $0 = true }
-    body()
-    isInterrupting.withLock { $0 = false }
+    sqlite3_progress_handler(handle, 50_000, { _ in Cancellation.isRequested ? 1 : 0 }, nil)
   }
 
   func prepareForReading() throws {
@@ -107,16 +99,15 @@ final class SQLiteConnection {
 
   /// Frees the page cache now and then, since long scans would fill it with pages that they will not
   /// need again.
-  func noteScanned(rows: Int) {
-    scannedRows += rows
-    guard scannedRows >= 8_192 else { return }
+  func noteScannedRow() {
+    scannedRows += 1
+    guard scannedRows >= 4_096 else { return }
     scannedRows = 0
     sqlite3_db_release_memory(handle)
   }
 
   /// Runs statements that are not worth keeping.
   func execute(_ sql: String) throws {
-    readAheadQueue?.sync {}
     try logging(sql) { try check(sqlite3_exec(handle, sql, nil, nil, nil)) }
   }
 
@@ -145,10 +136,9 @@ final class SQLiteConnection {
   func lendStatement(_ key: StatementKey, _ sql: @autoclosure () -> String) throws
     -> SQLiteStatement
   {
-    readAheadQueue?.sync {}
     var cached = statements[key]
     if cached == nil {
-      if statements.count >= 256 { statements.removeAll() }
+      if statements.count >= 256 { forgetStatements() }
       cached = try prepare(sql())
       statements[key] = cached
     }
@@ -158,8 +148,13 @@ final class SQLiteConnection {
   }
 
   /// Forgets the prepared statements, as when the tables have changed.
-  func forgetStatements() {
-    statements.removeAll()
+  func forgetStatements() { (statements, plans) = ([:], [:]) }
+
+  func plan(for shape: SQLQueryShape, make: () -> SQLQueryShape.Plan) -> SQLQueryShape.Plan {
+    if let known = plans[shape] { return known }
+    let plan = make()
+    plans[shape] = plan
+    return plan
   }
 
   func logging<Result>(_ sql: @autoclosure () -> String, _ body: () throws -> Result)

@@ -7,11 +7,17 @@ enum SQLiteImage {
   static let reservedIDs: Range<Int64> = 1..<(1 + SQLiteConnection.reservationSize)
 
   /// Tests create the same store over and over, and making tables is a quarter of the work.
-  private static let known = Memo<[Data], [UInt8]>(capacity: 8)
+  private static let known = Memo<Key, [UInt8]>(capacity: 8)
+
+  private struct Key: Hashable {
+    /// As bytes, because to SQLite two spellings of a name are two names.
+    let sql: Data
+    let schema: StoredSchema
+  }
 
   static func bytes(for request: StoreRequest) throws -> [UInt8] {
-    let (sql, json) = (SQLSchema.createStore(request.tables), try request.schema.json())
-    return try known.value(for: [Data(sql.utf8), json]) {
+    let sql = SQLSchema.createStore(request.tables)
+    return try known.value(for: Key(sql: Data(sql.utf8), schema: request.schema)) {
       let connection = try SQLiteConnection(path: ":memory:", access: .write)
       try connection.execute(sql)
       try connection.record(request.schema)

@@ -2,11 +2,15 @@ import CSQLite
 import Foundation
 
 /// A prepared statement. Its parameters are bound in order.
-// unsafe: SQLite copies the bytes that are bound, and those of a column are copied before the next step.
+// unsafe: bytes that are bound are copied, by SQLite or into `arena`, which is kept until they have
+// been unbound or replaced. Those of a column are copied before the next step.
 final class SQLiteStatement {
   let handle: OpaquePointer
   private let path: String
-  private var boundCount: Int32 = 0
+  // unchecked: these are only ever read, set or counted up, with no call in between.
+  @exclusivity(unchecked) private var boundCount: Int32 = 0
+  @exclusivity(unchecked) private var arenaUse = 0
+  @exclusivity(unchecked) private var arena = UnsafeMutableRawBufferPointer(start: nil, count: 0)
   var isLent = false
 
   init(_ handle: OpaquePointer, path: String) {
@@ -16,6 +20,13 @@ final class SQLiteStatement {
 
   deinit {
     sqlite3_finalize(handle)
+    arena.deallocate()
+  }
+
+  /// Sets aside room for bound bytes until `finish()`, which spares SQLite an allocation for each
+  /// value. Every parameter must then be bound afresh for each run.
+  func expectManyValues() {
+    if arena.isEmpty { arena = .allocate(byteCount: 64 << 10, alignment: 1) }
   }
 
   /// Binds the next parameter. JSON is bound as text, so that the `sqlite3` shell shows it.
@@ -50,12 +61,16 @@ final class SQLiteStatement {
         ? sqlite3_bind_text(handle, boundCount, "", 0, keepsake_transient())
         : sqlite3_bind_zeroblob(handle, boundCount, 0)
     }
-    let count = UInt64(bytes.count)
-    guard asText else {
-      return sqlite3_bind_blob64(handle, boundCount, base, count, keepsake_transient())
+    var (start, destructor) = (base, keepsake_transient())
+    if bytes.count <= arena.count - arenaUse, let copy = arena.baseAddress?.advanced(by: arenaUse) {
+      copy.copyMemory(from: base, byteCount: bytes.count)
+      arenaUse += bytes.count
+      (start, destructor) = (UnsafeRawPointer(copy), nil)
     }
+    let count = UInt64(bytes.count)
+    guard asText else { return sqlite3_bind_blob64(handle, boundCount, start, count, destructor) }
     return sqlite3_bind_text64(
-      handle, boundCount, base.assumingMemoryBound(to: CChar.self), count, keepsake_transient(),
+      handle, boundCount, start.assumingMemoryBound(to: CChar.self), count, destructor,
       UInt8(SQLITE_UTF8))
   }
 
@@ -70,28 +85,24 @@ final class SQLiteStatement {
   func run() throws {
     _ = try step()
     sqlite3_reset(handle)
-    boundCount = 0
+    (boundCount, arenaUse) = (0, 0)
   }
 
   func finish() {
     sqlite3_reset(handle)
     sqlite3_clear_bindings(handle)
-    boundCount = 0
-    isLent = false
+    arena.deallocate()
+    arena = UnsafeMutableRawBufferPointer(start: nil, count: 0)
+    (boundCount, arenaUse, isLent) = (0, 0, false)
   }
 
   func integer(at index: Int32) -> Int64 { sqlite3_column_int64(handle, index) }
 
+  func isNull(at index: Int32) -> Bool { sqlite3_column_type(handle, index) == SQLITE_NULL }
+
+  @inline(always)
   func value(at index: Int32, type: AttributeType, isOptional: Bool) -> StoredValue {
     StoredValue(sqlite3_column_value(handle, index), type: type, isOptional: isOptional)
-  }
-
-  /// Reads the current row into memory that has room for each of its columns.
-  func read(_ columns: [SQLRowLayout.Slot], into values: UnsafeMutablePointer<SQLiteValue>) {
-    for (index, slot) in columns.enumerated() {
-      values[index] = SQLiteValue(
-        sqlite3_column_value(handle, Int32(index)), type: slot.type, isOptional: slot.isOptional)
-    }
   }
 
   /// Binds some of a row's values, text in NFC, and returns whether all text plainly was so already.

@@ -79,16 +79,16 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
 
     guard let status = try file.status() else { throw file.error(.missing) }
     let access: SQLiteConnection.Access = connection.access == .sealed ? .sealed : .read
-    func openReader() throws -> SQLiteConnection {
+    func openReader() throws -> SQLiteSnapshot {
       let reader = try SQLiteConnection(path: file.path, access: access, log: options.sqlLog)
       try file.checkIsStill(status.identity)
-      try reader.prepareForReading()
-      return reader
+      return try SQLiteSnapshot(reader)
     }
     pool =
       kind == .sqlite
       ? SQLiteReaderPool(open: openReader)
       : SQLiteReaderPool(try (0..<6).map { _ in try openReader() })
+    connection.willCheckpoint = { [pool] in pool.endRound() }
     (self.kind, self.file, openedAs, isSealed) = (kind, file, status, access == .sealed)
     shape = SQLiteReader.Shape(request.model, stages: (stored ?? request.schema).stages)
     (writer, self.lock) = (connection, lock)
@@ -117,20 +117,12 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
     {
       throw file.error(.inUse, "a writer has opened it; open it again")
     }
-    guard let connection = try pool.take() else { throw file.error(.closed) }
-    do {
-      let (state, pin) = try connection.pinState()
-      let reader = SQLiteReader(connection, shape: shape, state: state) { [pool] in
-        pin.finish()
-        pool.giveBack(connection)
-      }
-      guard state.migrations != migrations else { return reader }
-      pin.finish()
-      throw file.error(.migrated)
-    } catch {
-      pool.giveBack(connection)
-      throw error
+    guard let reader = try SQLitePooledReader(from: pool, shape: shape) else {
+      throw file.error(.closed)
     }
+    guard reader.migrations != migrations else { return reader }
+    reader.finish()
+    throw file.error(.migrated)
   }
 
   func beginTransaction() throws -> any StoreTransaction {
@@ -142,6 +134,8 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
       connection.rollBack()
       lock?.release()
     }
+    if connection.owesCheckpoint { connection.checkpoint() }
+    pool.endRound()
     do {
       try connection.run("BEGIN IMMEDIATE")
       var state = try connection.state()
@@ -149,7 +143,8 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
       dataVersions.now = try connection.run("PRAGMA data_version")?.integer
       // Programs other than Keepsake do not count their commits, so one is counted for them.
       if dataVersions.now != dataVersions.committed { state.version += 1 }
-      let transaction = SQLiteTransaction(connection, shape: shape, state: state, onFinish: end)
+      let transaction = SQLiteTransaction(connection, shape: shape, state: state)
+      transaction.onFinish = end
       transaction.onCommit = { self.dataVersions.committed = self.dataVersions.now }
       return transaction
     } catch {
@@ -159,6 +154,7 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
   }
 
   var mayWaitForReaders: Bool { writer?.hasLongLog ?? false }
+  var hasWorkPutOff: Bool { writer?.owesCheckpoint ?? false }
 
   func pollForOtherWriters() throws -> Bool? {
     guard let writer, kind == .sqlite, !isSealed else { return nil }

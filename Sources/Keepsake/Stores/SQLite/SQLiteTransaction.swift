@@ -2,6 +2,10 @@
 final class SQLiteTransaction: SQLiteReader, StoreTransaction {
   /// Called once the commit is durable.
   var onCommit: () -> Void = {}
+  /// Undoes what was not committed, and releases the locks.
+  var onFinish: (() -> Void)?
+
+  override func finish() { onFinish.take()?() }
 
   func write(_ changes: [RowChange]) throws {
     try checkIsOpen()
@@ -17,6 +21,13 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       }
       let run = rest[..<(end ?? rest.endIndex)]
       rest = rest[run.endIndex...]
+      if deletes, run.count >= 1_000,
+        try count(FetchRequest(table, limit: run.count + 1)) == run.count
+      {
+        // With no condition, SQLite frees whole pages without going through their rows.
+        try connection.execute(SQLSchema.deleteAll(from: table))
+        continue
+      }
       let rebuilt = try indexesToRebuild(for: run, like: first)
       for index in rebuilt { try connection.execute(SQLSchema.dropIndex(index, of: table)) }
       if first.old == nil {
@@ -65,6 +76,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     for size in [min(128, 32_766 / (layout.names.count + 1)), 1] where rest.count >= size {
       let key = SQLiteConnection.StatementKey.insert(table: layout.table.number, rows: size)
       try connection.withStatement(key, SQLSchema.insert(layout, rows: size)) { statement in
+        if size > 1 { statement.expectManyValues() }
         while rest.count >= size {
           for place in rest.indices.prefix(size) {
             guard let row = changes[place].new else { continue }
@@ -95,6 +107,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
         if isRun && run == nil {
           let sql = SQLSchema.update(layout, rows: runLength)
           run = try connection.lendStatement(.text(sql), sql)
+          run?.expectManyValues()
         }
         let statement = isRun ? run ?? single : single
         if isRun { try statement.bind(.integer(first)) }
