@@ -20,7 +20,7 @@ public struct TextOptions: OptionSet, Sendable {
     return (foldByTable(text) ?? foldByFoundation(text)).nfc
   }
 
-  package func foldByFoundation(_ text: String) -> String {
+  private func foldByFoundation(_ text: String) -> String {
     var options: String.CompareOptions = []
     if contains(.caseInsensitive) { options.insert(.caseInsensitive) }
     if contains(.diacriticInsensitive) { options.insert(.diacriticInsensitive) }

@@ -63,4 +63,21 @@ import Testing
       #expect(try await context.fetch(falling).map(\.text) == ["Zoo", "file 10"])
     }
   }
+
+  /// Common scripts are folded by a table, unless the text also has a letter such as alef.
+  @Test(arguments: [.caseInsensitive, .diacriticInsensitive, loose])
+  func foldingDoesNotDependOnTheRestOfTheText(options: TextOptions) {
+    let ranges: [ClosedRange<UInt32>] = [
+      1...0x2FF, 0x391...0x3CE, 0x400...0x482, 0x2010...0x2027, 0x20A0...0x20BF, 0x3000...0x3029,
+      0x3041...0x3096, 0x30A1...0x30FC, 0x4E00...0x9FFF, 0xAC00...0xD7A3, 0xFF01...0xFF5E,
+      0x1F300...0x1FAFF,
+    ]
+    for range in ranges {
+      for start in stride(from: range.lowerBound, through: range.upperBound, by: 32) {
+        let scalars = (start...min(start + 31, range.upperBound)).compactMap(Unicode.Scalar.init)
+        let text = "é" + String(String.UnicodeScalarView(scalars))
+        #expect(Array((options.fold(text) + "א").utf8) == Array(options.fold(text + "א").utf8))
+      }
+    }
+  }
 }

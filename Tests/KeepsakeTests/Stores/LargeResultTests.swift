@@ -3,7 +3,7 @@ import Keepsake
 import KeepsakeTesting
 import Testing
 
-/// SQLite reads a long result on a second thread, and rebuilds the indexes for a large write.
+/// A long result is read from both ends at once, and SQLite rebuilds the indexes for a large write.
 @Suite struct LargeResultTests {
   private struct Sample: Entity, Equatable {
     var number = 0
@@ -39,6 +39,60 @@ import Testing
       #expect(found == expected)
       #expect(found.map(\.text?.utf8.count) == expected.map(\.text?.utf8.count))
     }
+  }
+
+  @Test(arguments: stores)
+  func aLongResultKeepsItsOrderAndItsInstances(store: TestStore) async throws {
+    let container = try await stack(store)
+    try await container.transaction { graph in
+      try graph.update(Sample.all) { $0.number = $0.number * 7 % 500 }
+    }
+    let queries = [
+      Sample.all, Sample.all.sorted(by: \.number),
+      Sample.filter { $0.number >= 20 }.sorted(by: \.number, .descending),
+    ]
+    @Sendable func check(_ graph: ObjectGraph) throws {
+      let held = try graph.fetch(Sample.filter { $0.number == 499 })
+      for query in queries {
+        // With a limit, one thread reads it all.
+        let expected = try graph.snapshots(query.limit(Self.count))
+        #expect(try graph.snapshots(query) == expected)
+        let objects = try graph.fetch(query)
+        #expect(objects.map(\.snapshot) == expected)
+        #expect(Set(objects).isSuperset(of: held))
+      }
+    }
+    try await container.newBackgroundContext().perform(check)
+    try await container.mainContext.perform(check)
+  }
+
+  @Test(arguments: [true, false])
+  func aLongResultComesFromOneStateThoughAnotherProgramWrites(readsFirst: Bool) async throws {
+    let container = try await stack(.sqlite)
+    let url = try #require(container.coordinator.storeDescription.url)
+    let numbers = try await container.newBackgroundContext().perform { graph in
+      if readsFirst { _ = try graph.count(Sample.all) }
+      try OtherProgram(url, runs: "UPDATE Sample SET number = -1")
+      return try graph.snapshots(Sample.all).map(\.number)
+    }
+    #expect(numbers == (0..<Self.count).map { readsFirst ? $0 : -1 })
+  }
+
+  @Test func anUnreadableValueNearTheEndIsReported() async throws {
+    struct Flag: Entity { var isSet = false }
+    let container = try await PersistentContainer.forTesting(Flag.self, store: .sqlite)
+    let ids = try await container.transaction { graph in
+      (0..<Self.count).map { _ in graph.insert(Flag()).objectID }
+    }
+    let (url, id) = (
+      try #require(container.coordinator.storeDescription.url), ids[Self.count - 700]
+    )
+    try OtherProgram(url, runs: "UPDATE Flag SET isSet = 2 WHERE _id = \(id)")
+    let error = await #expect(throws: ObjectError.self) {
+      try await container.mainContext.fetch(Flag.all)
+    }
+    #expect(error?.object == AnyObjectID(id))
+    #expect(error?.reason == .unreadable(property: "isSet"))
   }
 
   @Test(arguments: stores)
@@ -80,6 +134,14 @@ import Testing
     }
     await #expect(throws: CancellationError.self) { try await task.value }
     #expect(try await context.count(Sample.all) == Self.count)
+  }
+
+  @Test(arguments: [0, 1])
+  func deletingAllButAFewLeavesThose(spared: Int) async throws {
+    let container = try await stack(.sqlite, count: 1_200)
+    try await container.delete(Sample.filter { $0.number >= spared })
+    #expect(try await container.mainContext.fetch(Sample.all).map(\.number) == Array(0..<spared))
+    #expect(try await container.checkIntegrity().isClean)
   }
 
   @Test func indexesAreWholeAfterLargeWrites() async throws {

@@ -21,7 +21,7 @@ struct PendingChanges: Sendable {
   /// About how many rows are changed.
   var size: Int { tables.reduce(0) { $0 + $1.size } }
   /// Whether any stored row may be changed.
-var hasEdits: Bool { slots.contains { $0?.listed != nil || $0?.edits.isEmpty == false } }
+  var hasEdits: Bool { slots.contains { $0?.listed != nil || $0?.edits.isEmpty == false } }
   var hasTransients: Bool { tables.contains { !$0.transients.isEmpty } }
 
   subscript(number: Int) -> TableChanges? { number < slots.count ? slots[number] : nil }
@@ -48,11 +48,11 @@ var hasEdits: Bool { slots.contains { $0?.listed != nil || $0?.edits.isEmpty == 
   var rowChanges: [RowChange] {
     var result: [RowChange] = []
     for table in tables where !table.isEmpty {
-if let listed = table.listed {
-if result.isEmpty { result = listed } else { result += listed }
-continue
-}
-result.reserveCapacity(size)
+      if let listed = table.listed {
+        if result.isEmpty { result = listed } else { result += listed }
+        continue
+      }
+      result.reserveCapacity(size)
       let schema = table.schema
       var editedCount = 0
       table.edits.visit { _, edit in
