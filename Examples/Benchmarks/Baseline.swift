@@ -24,6 +24,8 @@ actor Baseline {
     sqlite3_close(database.take())
   }
 
+  func execute(_ sql: String) throws { try check(sqlite3_exec(database, sql, nil, nil, nil)) }
+
   /// Creates tables of items in one transaction.
   func createTables(_ names: [String], indexing column: String = "category") throws {
     let tables = names.map { name in
@@ -33,7 +35,7 @@ actor Baseline {
       CREATE INDEX \(name)_index ON \(name) (\(column));
       """
     }
-    try check(sqlite3_exec(database, "BEGIN; \(tables.joined()) COMMIT", nil, nil, nil))
+    try execute("BEGIN; \(tables.joined()) COMMIT")
   }
 
   func insert(_ items: [Item], into table: String = "item") throws {

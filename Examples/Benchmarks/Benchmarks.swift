@@ -11,13 +11,15 @@ enum Benchmarks {
       peers        the standard workloads, against hand-written SQLite (the default)
       files        opening and saving the XML and binary stores
       features     each feature at N rows, against ten times its cost at a tenth of N
+      tools        the same for importing, and keepsake-tool's commands (build that first)
       growth       small jobs among N rows, against the same among few
       memory       the peak memory of large jobs
 
-      --store KIND for features and growth: sqlite, inMemory, sqliteInMemory, xml or binary
+      --store KIND for features, tools and growth: sqlite, inMemory, sqliteInMemory, xml or binary
       --json       print the results as JSON
+      --cold       leave out the round that warms up
       --rounds N   take the median of N rounds (7)
-      --rows N     the size of the large workloads (100000; for features, a multiple of 200)
+      --rows N     the size of the large workloads (100000; for features and tools, a multiple of 200)
       --only TEXT  run only the workloads whose names contain TEXT
     """
 
@@ -33,7 +35,8 @@ enum Benchmarks {
   @concurrent
   private static func run(_ arguments: [String]) async throws {
     var (isJSON, rounds, rows, only, suite) = (false, 7, 100_000, "", "peers")
-    var (rest, store) = (arguments[...], "sqlite")
+    var (rest, store, warmsUp) = (arguments[...], "sqlite", true)
+    defer { Trial.writtenLibraries.withLock { $0 = [:] } }
     func number() throws -> Int {
       guard let number = rest.popFirst().flatMap(Int.init), number > 0 else {
         throw Workload.Mismatch(description: usage)
@@ -43,6 +46,7 @@ enum Benchmarks {
     while let argument = rest.popFirst() {
       switch argument {
       case "--json": isJSON = true
+      case "--cold": warmsUp = false
       case "--rounds": rounds = try number()
       case "--rows": rows = try number()
       case "--only": only = rest.popFirst() ?? ""
@@ -73,6 +77,8 @@ enum Benchmarks {
       case "peers": Workload.rows(rows) + Workload.saves + Workload.graphs
       case "files": Workload.fileStores(rows)
       case "features" where rows.isMultiple(of: 200): Workload.features(rows, store: store)
+      case "tools" where rows.isMultiple(of: 200) && isFile(store):
+        Workload.tools(rows, store: store)
       case "growth" where rows >= 1_000: Workload.growth(rows, store: store)
       default: throw Workload.Mismatch(description: usage)
       }
@@ -83,8 +89,9 @@ enum Benchmarks {
     }
     var results: [Workload.Result] = []
     for workload in workloads where only.isEmpty || workload.name.contains(only) {
-      let result = try await workload.run(rounds: rounds)
+      let result = try await workload.run(rounds: rounds, warmsUp: warmsUp)
       results.append(result)
+      defer { fflush(nil) }
       let figures = [
         result.referenceMilliseconds, result.keepsakeMilliseconds, result.ratio, result.required,
         result.goal,

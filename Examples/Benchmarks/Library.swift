@@ -105,14 +105,3 @@ extension ObjectGraph {
     }
   }
 }
-
-extension Trial {
-  func library(of count: Int, in store: String) async throws -> PersistentContainer {
-    let stores: [String: StoreDescription] = [
-      "inMemory": .inMemory, "sqliteInMemory": .sqliteInMemory, "xml": .xml(url("store")),
-      "binary": .binary(url("store")),
-    ]
-    return try await container(ObjectModel(Shelf.self, Book.self, Form.self), store: stores[store])
-    { $0.insertBooks(0..<count) }
-  }
-}

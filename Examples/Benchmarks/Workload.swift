@@ -27,10 +27,10 @@ struct Workload: Sendable {
     let description: String
   }
 
-  /// Runs the sides in turn, swapping who goes first. An extra first round warms up.
-  func run(rounds: Int) async throws -> Result {
+  /// Runs the sides in turn, swapping who goes first. An extra first round may warm up.
+  func run(rounds: Int, warmsUp: Bool) async throws -> Result {
     var times: [[Double]] = []
-    for round in 0...rounds {
+    for round in (warmsUp ? 0 : 1)...rounds {
       var outcomes = Array(repeating: (milliseconds: 0.0, checksum: 0), count: 2)
       for side in round.isMultiple(of: 2) ? [0, 1] : [1, 0] {
         let trial = try Trial()
@@ -95,13 +95,15 @@ final class Trial {
 
   func container(
     _ model: ObjectModel, store: StoreDescription? = nil,
-    seed: @escaping @Sendable (ObjectGraph) throws -> Void
+    seed: (@Sendable (ObjectGraph) throws -> Void)? = nil
   ) async throws -> PersistentContainer {
     var container = try await PersistentContainer.open(
       model: model, store: store ?? .sqlite(url("keepsake")))
-    try await container.transaction(seed)
-    if container.coordinator.storeDescription.url != nil {
-      container = try await container.reopened()
+    if let seed {
+      try await container.transaction(seed)
+      if container.coordinator.storeDescription.url != nil {
+        container = try await container.reopened()
+      }
     }
     closers.append(container.close)
     return container
