@@ -20,28 +20,37 @@ enum MemoryUse: String, CaseIterable {
   static func measureAll() async throws -> [Result] {
     let folder = try TemporaryFolder()
     let url = folder.url.appendingPathComponent("store")
-    let container = try await PersistentContainer.open(
-      model: ObjectModel(Item.self), store: .sqlite(url))
-    for start in stride(from: 0, to: 1_000_000, by: 100_000) {
-      try await container.transaction { graph in
-        for number in start..<start + 100_000 { graph.insert(Item(number: number)) }
-      }
-    }
-    await container.close()
     defer { withExtendedLifetime(folder) {} }
-    return try allCases.map { job in
-      let output = Pipe()
-      let process = Process()
-      (process.executableURL, process.standardOutput) = (Bundle.main.executableURL, output)
-      process.arguments = ["--memory-of", job.rawValue, url.path]
-      try process.run()
-      let text = String(decoding: output.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
-      process.waitUntilExit()
-      guard let mebibytes = Double(text.trimmingCharacters(in: .newlines)) else {
-        throw Workload.Mismatch(description: "\(job.rawValue) failed")
+    var (stored, results) = (0, [Result]())
+    for job in allCases {
+      let container = try await PersistentContainer.open(
+        model: ObjectModel(Item.self), store: .sqlite(url))
+      while stored < job.rowCount {
+        try await container.transaction { [stored] graph in
+          for number in stored..<stored + 100_000 { graph.insert(Item(number: number)) }
+        }
+        stored += 100_000
       }
-      return Result(name: job.rawValue, mebibytes: mebibytes)
+      await container.close()
+      results.append(try job.measureInNewProcess(storeAt: url))
     }
+    return results
+  }
+
+  private var rowCount: Int { self == .snapshots || self == .objects ? 100_000 : 1_000_000 }
+
+  private func measureInNewProcess(storeAt url: URL) throws -> Result {
+    let output = Pipe()
+    let process = Process()
+    (process.executableURL, process.standardOutput) = (Bundle.main.executableURL, output)
+    process.arguments = ["--memory-of", rawValue, url.path]
+    try process.run()
+    let text = String(decoding: output.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+    process.waitUntilExit()
+    guard let mebibytes = Double(text.trimmingCharacters(in: .newlines)) else {
+      throw Workload.Mismatch(description: "\(rawValue) failed")
+    }
+    return Result(name: rawValue, mebibytes: mebibytes)
   }
 
   func measure(storeAt url: URL) async throws -> Double {
@@ -51,8 +60,8 @@ enum MemoryUse: String, CaseIterable {
     let ids = try await context.fetch(Item.all.limit(1_000).objectIDs)
     let before = try Self.mebibytes("VmRSS")
     switch self {
-    case .snapshots: _ = try await context.fetch(Item.all.limit(100_000))
-    case .objects: try await context.perform { try $0.fetch(Item.all.limit(100_000)).count }
+    case .snapshots: _ = try await context.fetch(Item.all)
+    case .objects: try await context.perform { try $0.fetch(Item.all).count }
     case .batches: for try await _ in context.batches(of: Item.all) {}
     case .operations:
       for turn in 0..<1_000_000 {

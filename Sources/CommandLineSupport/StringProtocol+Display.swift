@@ -10,14 +10,19 @@ extension StringProtocol {
   package var quoted: String { "'\(printable)'" }
 
   /// The number of columns that the text takes on a terminal.
-  package var displayWidth: Int { reduce(0) { $0 + ($1.isWide ? 2 : 1) } }
+  package var displayWidth: Int {
+    utf8.allSatisfy { (0x20..<0x7F).contains($0) }
+      ? utf8.count : reduce(0) { $0 + ($1.isWide ? 2 : 1) }
+  }
 }
 
 extension Unicode.Scalar {
   /// Whether a terminal would act on the scalar, or break or reorder a line at it.
   package var isControl: Bool {
-    if isASCII { return value < 0x20 || value == 0x7F }
-    return [.control, .lineSeparator, .paragraphSeparator].contains(properties.generalCategory)
+    if value < 0xA0 { return value < 0x20 || value >= 0x7F }
+    // The only others are an Arabic mark and some general punctuation. Looking one up is slow.
+    guard value == 0x61C || (0x2000...0x206F).contains(value) else { return false }
+    return [.lineSeparator, .paragraphSeparator].contains(properties.generalCategory)
       || properties.isBidiControl
   }
 }
@@ -30,10 +35,10 @@ extension Character {
   ]
 
   fileprivate var isWide: Bool {
-    !isASCII
-      && unicodeScalars.contains { scalar in
-        scalar.properties.isEmojiPresentation || scalar == "\u{FE0F}"
-          || Self.wideBlocks.contains { $0.contains(scalar.value) }
-      }
+    unicodeScalars.contains { scalar in
+      scalar.value >= 0x1100
+        && (Self.wideBlocks.contains { $0.contains(scalar.value) } || scalar == "\u{FE0F}"
+          || scalar.properties.isEmojiPresentation)
+    }
   }
 }

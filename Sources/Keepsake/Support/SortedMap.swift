@@ -27,7 +27,11 @@ struct SortedMap<Key: Comparable, Value> {
 
   @discardableResult
   mutating func remove(_ key: Key) -> Value? {
-    guard self[key] != nil else { return nil }
+    self[key] == nil ? nil : remove(present: key)
+  }
+
+  @discardableResult
+  mutating func remove(present key: Key) -> Value {
     count -= 1
     return ownBox().tree.remove(key)
   }

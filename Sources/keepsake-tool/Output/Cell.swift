@@ -52,6 +52,9 @@ struct Cell {
 extension String {
   /// The text as a JSON string, in which nothing is left that a terminal would act on.
   var jsonString: String {
+    guard unicodeScalars.contains(where: { $0 == "\"" || $0 == "\\" || $0.isControl }) else {
+      return "\"\(self)\""
+    }
     var result = "\""
     for scalar in unicodeScalars {
       switch scalar {

@@ -34,7 +34,7 @@ struct RowTable: Sendable {
         let oldKey = old.map { IndexKey(id, $0, columns) }
         let newKey = row.map { IndexKey(id, $0.values, columns) }
         if oldKey == newKey { continue }
-        if let oldKey { indexes[number]?.remove(oldKey) }
+        if let oldKey { indexes[number]?.remove(present: oldKey) }
         if let newKey { indexes[number]?.set((), for: newKey) }
       }
     }
