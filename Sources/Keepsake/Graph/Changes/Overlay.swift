@@ -24,7 +24,32 @@ struct Overlay: DirectSource {
   }
 
   func count(_ request: FetchRequest) throws -> Int {
-    try affects(request) ? countByFetching(request) : lower.count(request)
+    guard affects(request) else { return try lower.count(request) }
+    return try adjustedCount(request) ?? countByFetching(request)
+  }
+
+  /// Corrects the count that is beneath for the pending changes, if few stored rows are among them.
+  private func adjustedCount(_ request: FetchRequest) throws -> Int? {
+    let (table, evaluator) = (request.table, Evaluator(nil))
+    guard let pending = changes[table.number], pending.edits.count <= 16,
+      Footprint(request.filter).reached.isEmpty
+    else { return nil }
+    var beneath = FetchRequest(table, where: request.filter)
+    var (count, insertion) = (0, Int64?.none)
+    try pending.rows.scan(beneath, evaluator) { row in
+      if insertion == nil && pending.edits[row.id] == nil { insertion = row.id }
+      count += 1
+      return count < request.end ?? .max
+    }
+    // While a save is landing, all of its insertions may be both pending and stored.
+    if let insertion, try lower.row(insertion, in: table) != nil { return nil }
+    try pending.edits.visit { id, _ in
+      if let row = try lower.row(id, in: table), try evaluator.holds(request.filter, for: row) {
+        count -= 1
+      }
+    }
+    beneath.limit = request.end.map { min($0, .max - 64) + pending.edits.count }
+    return request.clamp(try lower.count(beneath) + count)
   }
 
   func twinOpener(for request: FetchRequest) -> TwinOpener? {
