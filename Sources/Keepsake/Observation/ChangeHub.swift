@@ -1,7 +1,7 @@
 /// Something that has happened to a stack's data. Contexts are known by number.
 enum Notice: Sendable {
   /// A save or a transaction has reached the store.
-  case committed([RowChange], ChangeSet)
+  case committed([RowChange], ChangeSet, RowSketch)
   /// The store may have changed in ways that are not known, as through another process.
   case storeChanged
   /// A context's unsaved changes have been added to or discarded.
@@ -112,9 +112,9 @@ final class ChangeHub: Sendable {
   ///   edits, and they were made without it, yet the two together may alter a query's result.
   func post(_ edits: [RowChange], in context: Int, readAt: Int?) {
     guard !edits.isEmpty else { return }
-    let isCurrent = readAt == changeCount
     post(.edited(context: context, edits))
-    if !isCurrent { post(.uncertain(context: context, edits)) }
+    // It is asked afterwards, since an observer heeds the edits only once it has heard of them.
+    if readAt != changeCount - 1 { post(.uncertain(context: context, edits)) }
   }
 
   func noteProgress() {

@@ -1,3 +1,5 @@
+import Synchronization
+
 /// A context, as a live query needs it.
 protocol ObservedContext: AnyObject, Sendable {
   var number: Int { get }
@@ -26,11 +28,16 @@ final class Observer: Subscriber {
     /// The task that last asked for a value, unless it is still waiting for one.
     var busyConsumer: TaskIdentity?
     var isWaiting = false
+    /// Whether the context or an ancestor has been edited since the run began.
+    var hasHeardOfEdits = false
   }
 
   private let context: any ObservedContext
   private let state = Locked(State())
   private let gate = Gate()
+  /// The sketch of the reads, by which most commits are passed over with no lock. It is all ones during
+  /// a run, and while unsaved edits may show a committed row with other values.
+  private let interest = Atomic(UInt64.max)
 
   init(_ context: any ObservedContext) {
     self.context = context
@@ -44,7 +51,10 @@ final class Observer: Subscriber {
       origin == context.number || (context.descends(from: origin) && follows)
     }
     switch notice {
-    case .committed(let rows, _) where follows: judge(rows, madeIn: nil)
+    case .committed(let rows, _, let sketch):
+      if sketch.bits & interest.load(ordering: .sequentiallyConsistent) != 0, follows {
+        judge(rows, madeIn: nil)
+      }
     case .edited(let origin, let rows), .replaced(let origin, let rows):
       if sees(origin) { judge(rows, madeIn: origin) }
     case .uncertain(let origin, let rows):
@@ -60,6 +70,10 @@ final class Observer: Subscriber {
   private func judge(_ rows: [RowChange], madeIn origin: Int?) {
     let above = context.layers(above: origin)
     let isStale = state.withLock { state in
+      if origin != nil {
+        state.hasHeardOfEdits = true
+        interest.store(.max, ordering: .sequentiallyConsistent)
+      }
       guard !state.isStale else { return false }
       let changes = above.isEmpty ? rows : rows.flatMap { $0.asSeen(through: above) }
       if let reads = state.reads {
@@ -87,13 +101,18 @@ final class Observer: Subscriber {
   /// Notes that the query is about to run, and returns false if the sequence has ended instead.
   func beginRun() -> Bool {
     state.withLock { state in
+      interest.store(.max, ordering: .sequentiallyConsistent)
       state = State(isStale: false, isFinished: state.isFinished)
       return !state.isFinished
     }
   }
 
   func didRun(reading reads: ReadSet) {
+    let hasEdits = !context.layers(above: nil).isEmpty
     state.withLock { state in
+      if !hasEdits && !state.hasHeardOfEdits {
+        interest.store(reads.sketch.bits, ordering: .sequentiallyConsistent)
+      }
       state.isStale = state.isStale || reads.isAffected(byAnyOf: state.unjudged)
       (state.reads, state.unjudged) = (reads, [])
     }

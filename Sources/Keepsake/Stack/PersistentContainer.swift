@@ -106,7 +106,7 @@ public final class PersistentContainer: Sendable {
   /// Returns the changes of each save and transaction of this stack, from now on, in commit order.
   public func saves() -> ChangeStream {
     ChangeStream(subscribe: coordinator.subscribe) { notice in
-      if case .committed(_, let changes) = notice { changes } else { nil }
+      if case .committed(_, let changes, _) = notice { changes } else { nil }
     }
   }
 

@@ -67,7 +67,9 @@ extension StoreCoordinator {
     }
     group.transaction.finish()
     for write in group.writes {
-      if let changes = write.changes { hub.post(.committed(write.rows, changes)) }
+      if let changes = write.changes {
+        hub.post(.committed(write.rows, changes, RowSketch(write.rows)))
+      }
     }
     for answer in group.answers { answer() }
   }

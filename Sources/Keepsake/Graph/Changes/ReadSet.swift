@@ -17,9 +17,11 @@ struct ReadSet: Sendable {
   }
 
   private var tables: [Int: Table] = [:]
+  private(set) var sketch = RowSketch()
 
   mutating func add(_ id: Int64, in table: TableSchema) {
     tables[table.number, default: Table()].ids.insert(id)
+    sketch.add(id, at: nil, table: table.number)
   }
 
   mutating func add(_ request: FetchRequest) {
@@ -27,12 +29,18 @@ struct ReadSet: Sendable {
     for (number, columns) in footprint.reached {
       let known = tables[number]?.reached ?? ColumnSet()
       tables[number, default: Table()].reached = known.union(columns)
+      sketch.add(table: number)
     }
     let own = request.filter.conjuncts.filter { Footprint($0).reached.isEmpty }
+    let key = own.lazy.compactMap(\.integerKey).first
+    if let key {
+      sketch.add(key.value, at: key.column, table: request.table.number)
+    } else {
+      sketch.add(table: request.table.number)
+    }
     // Walking a relationship of each of many objects must not make each change slow to judge.
-    if own.count == 1, case .compare(let operand, .equal, .constant(.integer(let owner))) = own[0],
-      let column = operand.ownPath?.column, request.columns == nil
-    {
+    if own.count == 1, let column = key?.column, let owner = key?.value, request.columns == nil {
+
       tables[request.table.number, default: Table()].owners[column, default: []].insert(owner)
       return
     }
@@ -70,6 +78,16 @@ struct ReadSet: Sendable {
       }
     }
     return isInResult(change.old) || isInResult(change.new)
+  }
+}
+
+extension Condition {
+  /// If this asks for one integer in one of the row's own columns, or for nil as its ID, those two.
+  fileprivate var integerKey: (column: Int?, value: Int64)? {
+    guard case .compare(let operand, .equal, .constant(.integer(let value))) = self else {
+      return nil
+    }
+    return operand.ownPath.map { ($0.column, value) }
   }
 }
 

@@ -1,0 +1,36 @@
+/// A rough summary of some rows, or of the rows that a read could depend on, in one word.
+///
+/// Each table, ID, and integer in a column sets one bit. If a change and a read share none, the change
+/// cannot affect the read.
+struct RowSketch: Sendable {
+  private(set) var bits: UInt64 = 0
+
+  /// Stands for any row of a table.
+  mutating func add(table: Int) { add(table, place: -2, 0) }
+
+  /// Stands for the rows that have a value in a column, or for nil as their ID.
+  mutating func add(_ value: Int64, at column: Int?, table: Int) {
+    add(table, place: column ?? -1, value)
+  }
+
+  private mutating func add(_ table: Int, place: Int, _ value: Int64) {
+    let key = Int64(table << 12 + place) << 40 &+ value
+    bits |= 1 << ((UInt64(bitPattern: key) &* 0x9E37_79B9_7F4A_7C15) >> 58)
+  }
+}
+
+extension RowSketch {
+  /// Summarises rows as they were before and after they were changed.
+  init(_ changes: [RowChange]) {
+    self.init(bits: changes.count > 32 ? .max : 0)
+    for change in changes.prefix(32) {
+      let table = change.table.number
+      add(table: table)
+      add(change.id, at: nil, table: table)
+      for column in change.table.columns.indices {
+        if let value = change.old?.values[column].integer { add(value, at: column, table: table) }
+        if let value = change.new?.values[column].integer { add(value, at: column, table: table) }
+      }
+    }
+  }
+}
