@@ -51,8 +51,10 @@ public struct TextOptions: OptionSet, Sendable {
           bytes.append(UInt8(truncatingIfNeeded: entry))
           entry >>= 8
         }
-      } else if scalar.isPlainlyNFC && !(0xFF00...0xFFFF).contains(scalar.value) {
-        // Apart from the wide Latin letters, these have neither case nor accents.
+      } else if scalar.isPlainlyNFC && !(0xFF00...0xFFFF).contains(scalar.value)
+        && !(0x1F3FB...0x1F3FF).contains(scalar.value)
+      {
+        // Wide Latin letters have case, and skin tones can count as accents. The rest have neither.
         UTF8.encode(scalar) { bytes.append($0) }
       } else {
         return nil

@@ -57,11 +57,7 @@ extension StoreCoordinator {
       }
       let isQuick =
         start.duration(to: .now) < .milliseconds(1) && quickStore?.mayWaitForReaders == false
-      let housekeeping = quickStore?.hasWorkPutOff == true ? WriteJob.housekeeping() : nil
-      state.withLock { state in
-        state.commitsQuickly = isQuick && housekeeping == nil
-        if let housekeeping { state.inbox.append(housekeeping) }
-      }
+      state.withLock { $0.commitsQuickly = isQuick }
       log.record(group.writes.compactMap(\.changes), after: group.version)
       knownHistory = (group.version + 1, group.historyEnd)
     }
@@ -81,11 +77,10 @@ extension StoreCoordinator {
   }
 
   private func hasTimedOut(_ job: WriteJob) -> Bool {
-    !job.waitsForLock
-      || job.blockedSince.withLock { since in
-        defer { since = since ?? .now }
-        return since.map { $0.duration(to: .now) >= storeDescription.lockTimeout } ?? false
-      }
+    job.blockedSince.withLock { since in
+      defer { since = since ?? .now }
+      return since.map { $0.duration(to: .now) >= storeDescription.lockTimeout } ?? false
+    }
   }
 
   private func write(_ group: inout WriteGroup) throws {

@@ -13,24 +13,14 @@ final class WriteJob: Sendable {
   /// Works out the write under the write lock, and returns a way to hand its caller the result.
   let prepare: @Sendable (Underlay) throws -> (Write, succeed: @Sendable () -> Void)
   let fail: @Sendable (any Error) -> Void
-  let waitsForLock: Bool
   /// When the job first found another process writing.
   let blockedSince = Locked<ContinuousClock.Instant?>(nil)
 
   init(
-    waitsForLock: Bool = true,
     prepare: @escaping @Sendable (Underlay) throws -> (Write, succeed: @Sendable () -> Void),
     fail: @escaping @Sendable (any Error) -> Void
   ) {
-    (self.waitsForLock, self.prepare, self.fail) = (waitsForLock, prepare, fail)
-  }
-
-  /// A job that only begins a transaction, and that nobody awaits.
-  static func housekeeping() -> WriteJob {
-    WriteJob(waitsForLock: false) { _ in
-      (Write(rows: []), {})
-    } fail: { _ in
-    }
+    (self.prepare, self.fail) = (prepare, fail)
   }
 }
 

@@ -48,8 +48,9 @@ private final class BackwardScan: Sendable {
     else { return nil }
     let (landmarks, hasEnded) = (Locked<Set<Int64>>([]), DispatchSemaphore(value: 0))
     (self.landmarks, self.hasEnded) = (landmarks, hasEnded)
-    // On a thread of its own, it neither waits for the cooperative pool nor takes from it.
-    task = Task.detached(executorPreference: BlockingExecutor(), priority: Task.currentPriority) {
+    // On a thread of its own, it neither waits for the cooperative pool nor takes from it. It is not
+    // detached, because a program's decoders may read task-local values.
+    task = Task(executorPreference: BlockingExecutor()) {
       defer { hasEnded.signal() }
       guard !Task.isCancelled, let twin = try open() else { return }
       defer { twin.finish() }

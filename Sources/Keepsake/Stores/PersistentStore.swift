@@ -35,8 +35,6 @@ extension PersistentStore {
 protocol QuickCommittingStore: PersistentStore {
   /// Whether the next commit may be an exception. It is asked in turn with transactions.
   var mayWaitForReaders: Bool { get }
-  /// Whether the last commit left housekeeping, which beginning the next transaction will do.
-  var hasWorkPutOff: Bool { get }
 }
 
 /// One committed state of a store. It is fixed no later than the first read.

@@ -96,6 +96,21 @@ import Testing
     #expect(!context.hasChanges)
   }
 
+  @Test func editsOfAttributesLeaveWhatWasPrefetched() async throws {
+    let spy = StackSpy()
+    let container = try await PersistentContainer.forTesting(Crate.self, Part.self, spy: spy)
+    try await container.transaction { graph in
+      let crates = (0..<2).map { _ in graph.insert(Crate()).objectID }
+      for serial in 0..<Self.count { graph.insert(Part(serial: serial, crate: crates[serial % 2])) }
+    }
+    try await container.newBackgroundContext().perform { graph in
+      let crates = try graph.fetch(Crate.all.prefetching(\.parts))
+      let reads = spy.fetchCount
+      for crate in crates { for part in try crate.parts { part.weight += 1 } }
+      #expect(spy.fetchCount == reads)
+    }
+  }
+
   @Test(arguments: TestStore.all)
   func aLoadedRelationshipFollowsThem(store: TestStore) async throws {
     let counts = try await stack(store).newBackgroundContext().perform { graph in

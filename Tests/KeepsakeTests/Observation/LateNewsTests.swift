@@ -29,6 +29,18 @@ import Testing
     #expect(held.a == 2)
   }
 
+  @Test(arguments: [true, false])
+  func aCommitCountsThoughOnlyAnUnsavedEditPutsItsRowInReach(editsFirst: Bool) async throws {
+    let container = try await Office.open()
+    let (id, context) = (try await container.saveCell(), container.newBackgroundContext())
+    if editsFirst { try await context.update(id) { $0.a = 5 } }
+    var results = context.observe(Cell.filter { $0.a == 5 && $0.b > 0 }).makeAsyncIterator()
+    #expect(try await results.nextValue().snapshots.isEmpty)
+    if !editsFirst { try await context.update(id) { $0.a = 5 } }
+    try await container.update(Cell.all, .set(\.b, to: 1))
+    #expect(try await results.nextValue().snapshots.map(\.objectID) == [id])
+  }
+
   @Test func aSlowConsumerSeesAnotherProgramsWriteBehindOurOwn() async throws {
     let container = try await Office.open(.sqlite)
     _ = try await container.saveCell()

@@ -72,10 +72,10 @@ import Testing
       0x3041...0x3096, 0x30A1...0x30FC, 0x4E00...0x9FFF, 0xAC00...0xD7A3, 0xFF01...0xFF5E,
       0x1F300...0x1FAFF,
     ]
-    for range in ranges {
+    for range in ranges + [0x1F3FB...0x1F3FF] {
       for start in stride(from: range.lowerBound, through: range.upperBound, by: 32) {
         let scalars = (start...min(start + 31, range.upperBound)).compactMap(Unicode.Scalar.init)
-        let text = "é" + String(String.UnicodeScalarView(scalars))
+        let text = "éИ" + String(String.UnicodeScalarView(scalars))
         #expect(Array((options.fold(text) + "א").utf8) == Array(options.fold(text + "א").utf8))
       }
     }

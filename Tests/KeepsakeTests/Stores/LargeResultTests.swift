@@ -78,6 +78,42 @@ import Testing
     #expect(numbers == (0..<Self.count).map { readsFirst ? $0 : -1 })
   }
 
+  @TaskLocal private static var key = 0
+
+  @Test(arguments: stores)
+  func everyDecoderSeesTheCallersTaskLocalValues(store: TestStore) async throws {
+    struct Secret: AttributeValue {
+      var plain = 1
+
+      init() {}
+      init(from decoder: any Decoder) throws {
+        plain = try Int(from: decoder) ^ LargeResultTests.key
+      }
+      func encode(to encoder: any Encoder) throws {
+        try (plain ^ LargeResultTests.key).encode(to: encoder)
+      }
+    }
+    struct Vault: Entity { var secret = Secret() }
+    let context = try await PersistentContainer.forTesting(Vault.self, store: store)
+      .newBackgroundContext()
+    try await Self.$key.withValue(0x55) {
+      try await context.insert(contentsOf: Array(repeating: Vault(), count: Self.count))
+      try await context.save()
+      #expect(try await context.fetch(Vault.all).count { $0.secret.plain == 1 } == Self.count)
+    }
+  }
+
+  @Test func aStackThatIsDroppedAfterALargeSaveHasLetGoOfItsStore() async throws {
+    let store = try TestStore.sqlite.makeDescription()
+    func save() async throws {
+      try await PersistentContainer.open(model: ObjectModel(Sample.self), store: store).transaction
+      { $0.insert(Sample(data: Data(count: 5 << 20))) }
+    }
+    try await save()
+    try await PersistentContainer.destroy(store)
+    #expect(!FileManager.default.fileExists(atPath: try #require(store.url).path))
+  }
+
   @Test func anUnreadableValueNearTheEndIsReported() async throws {
     struct Flag: Entity { var isSet = false }
     let container = try await PersistentContainer.forTesting(Flag.self, store: .sqlite)

@@ -4,7 +4,7 @@
 // unchecked: as in `ObjectGraph`.
 final class RowEditor {
   let model: ObjectModel
-  @exclusivity(unchecked) var changes: PendingChanges
+  var changes: PendingChanges
   /// Every change made since the journal was last cleared, in order.
   @exclusivity(unchecked) var journal: [RowChange] = []
   /// The state beneath the changes, once something has needed it.

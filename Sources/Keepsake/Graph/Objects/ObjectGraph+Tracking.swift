@@ -114,8 +114,13 @@ extension ObjectGraph {
     for table in model.tables {
       try editor.record(all: lists[table.number].take() ?? [], in: table)
     }
+    // A loaded row gives way to a pending one, so only a change of links outdates it.
+    if hasLoadedRelationships,
+      editor.journal[syncedCount...].contains(where: { $0.touches($0.table.linkColumns) })
+    {
+      linkEpoch += 1
+    }
     syncedCount = editor.journal.count
-    linkEpoch += 1
   }
 
   private func flush(_ object: AnyManaged) throws {

@@ -3,8 +3,8 @@
 /// A graph is lent to the closures of `perform` and `transaction`, and cannot leave them. The main
 /// context's graph may also be used directly on the main actor, where each call is an operation of
 /// its own.
-// unchecked: the properties so marked are used for each object, and nothing that is called while one
-// is being changed leads back to the graph. The checks would take a tenth of a large save.
+// unchecked: the properties so marked are used for each object, and none of the program's code runs
+// while one is half changed. The checks would take a tenth of a large save.
 public final class ObjectGraph {
   let host: any GraphHost
   let model: ObjectModel
@@ -29,7 +29,7 @@ public final class ObjectGraph {
   /// A failure that the operation's own code has not been able to throw, or has caught too late.
   private var failure: (any Error)?
   /// The objects whose state is not `clean`, in the order in which they were first touched.
-  @exclusivity(unchecked) var unflushed: [AnyManaged] = []
+  var unflushed: [AnyManaged] = []
   /// How much of the editor's journal the objects have taken in.
   @exclusivity(unchecked) var syncedCount = 0
   /// Whether any object keeps rows that `linkEpoch` guards. On the main graph, that is assumed.

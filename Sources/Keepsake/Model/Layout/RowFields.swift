@@ -83,34 +83,31 @@ final class RowFields: Sendable {
     try row.values.withUnsafeBufferPointer { values in
       for index in fields.indices where only?.contains(index) ?? true {
         guard index < values.count, fields[index].store(values[index], at: base) else {
-          throw unreadable(index, of: row.id)
+          throw ObjectError(table, row.id, .unreadable(property: table.columns[index].name))
         }
       }
     }
   }
 
-  func write(from values: some ColumnValues, at base: UnsafeMutableRawPointer) throws {
+  /// Returns false if a value does not fit its field.
+  func write(from values: some ColumnValues, at base: UnsafeMutableRawPointer) -> Bool {
     // With the type a constant, a value goes to its field with no test of its kind.
-    @inline(always) func copy(_ columns: [(Int, BoundField)], as type: AttributeType?) throws {
+    @inline(always) func copy(_ columns: [(Int, BoundField)], as type: AttributeType?) -> Bool {
       for (column, field) in columns {
         let value = values.value(
           ofColumn: column, type: type ?? field.type, isOptional: field.isOptional)
-        guard field.store(value, at: base) else { throw unreadable(column, of: values.rowID) }
+        if !field.store(value, at: base) { return false }
       }
+      return true
     }
-    try copy(byKind.integers, as: .int64)
-    try copy(byKind.reals, as: .double)
-    try copy(byKind.texts, as: .string)
-    try copy(byKind.others, as: nil)
+    return copy(byKind.integers, as: .int64) && copy(byKind.reals, as: .double)
+      && copy(byKind.texts, as: .string) && copy(byKind.others, as: nil)
   }
 
-  private func unreadable(_ column: Int, of id: Int64) -> ObjectError {
-    ObjectError(table, id, .unreadable(property: table.columns[column].name))
-  }
 }
 
 /// A row whose values are made as they are asked for.
 protocol ColumnValues {
-  var rowID: Int64 { get }
+
   func value(ofColumn column: Int, type: AttributeType, isOptional: Bool) -> StoredValue
 }

@@ -1,6 +1,6 @@
 import Foundation
 
-/// Where a struct's fields lie. Every pointer into an entity is used only in this folder.
+/// Where a struct's fields lie. Every pointer into an entity is followed only in this folder.
 ///
 /// Swift lays out a struct's fields in order, each at the next offset that suits its alignment.
 /// The offsets worked out by that rule are trusted only if they add up to the struct's size.

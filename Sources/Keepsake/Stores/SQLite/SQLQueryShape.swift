@@ -26,7 +26,8 @@ struct SQLQueryShape: Hashable {
     let window = SQLQuery.window(of: request, counts: counts)
     parts.reserveCapacity(6)
     arguments.reserveCapacity(4)
-    parts.append((counts ? 8 : 0) + (window == nil ? 0 : 4) + min(request.limit ?? 3, 3))
+    parts.append(
+      (counts ? 8 : 0) + (window == nil ? 0 : 4) + (request.limit.map { min($0, 2) } ?? 3))
     guard add(request.filter, &arguments), request.order.count <= 16 else { return nil }
     for key in request.order where !counts {
       guard let path = key.operand.ownPath, !key.isNatural else { return nil }

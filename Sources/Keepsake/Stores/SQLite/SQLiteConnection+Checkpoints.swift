@@ -33,18 +33,20 @@ extension SQLiteConnection {
     let added = pages - logSizes.last
     logSizes.last = pages
     guard pages - logSizes.atCheckpoint >= Self.usualLogSize else { return }
-    if added >= Self.usualLogSize { owesCheckpoint = true } else { checkpoint() }
+    // A large commit need not wait for its checkpoint, unless readers have kept the log long before.
+    owesCheckpoint = added >= Self.usualLogSize && pages - added < Self.longLogSize
+    if !owesCheckpoint { checkpoint(mayWait: true) }
   }
 
   /// Folds the log into the file. All in it is durable, so a failure only leaves the work for later.
-  func checkpoint() {
+  func checkpoint(mayWait: Bool) {
     let pages = logSizes.last
     (logSizes.atCheckpoint, owesCheckpoint) = (pages, false)
     willCheckpoint()
 
     // A long read, such as a backup, must not hold up every save.
     let growth = max(Self.longLogSize / 2, logSizes.atWait / 4)
-    guard pages >= Self.longLogSize, pages - logSizes.atWait >= growth else {
+    guard mayWait, pages >= Self.longLogSize, pages - logSizes.atWait >= growth else {
       sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_PASSIVE, nil, nil)
       return
     }

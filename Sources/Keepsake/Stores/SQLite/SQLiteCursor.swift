@@ -10,8 +10,11 @@ final class SQLiteCursor: RowCursor {
   override func row() throws -> Row { try layout.row(of: statement) }
 
   override func write(_ fields: RowFields, at base: UnsafeMutableRawPointer) throws {
-    guard !layout.hasOtherSpellings(in: statement) else { return try super.write(fields, at: base) }
-    try fields.write(from: statement, at: base)
+    if !layout.hasOtherSpellings(in: statement) && fields.write(from: statement, at: base) {
+      return
+    }
+    // This also finds the first value that does not fit, for the error.
+    try super.write(fields, at: base)
   }
 }
 

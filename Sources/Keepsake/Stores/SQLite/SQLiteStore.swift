@@ -4,7 +4,8 @@ import Foundation
 ///
 /// Every commit and checkpoint is made by a writer that holds a lock on a side file. Before
 /// version 3.51.3, SQLite could corrupt a file if two connections did those at once.
-// @unchecked: the coordinator never makes two calls at once that use `writer` or `dataVersions`.
+// @unchecked: the coordinator never makes two calls at once that use `writer` or `dataVersions`, and
+// each first waits for `checkpoints`.
 final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
   let kind: StoreKind
   private(set) var reservedIDs: Range<Int64> = 0..<0
@@ -16,6 +17,8 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
   private let pool: SQLiteReaderPool
   private var writer: SQLiteConnection?
   private var lock: FileLock?
+  /// Has the writer and its lock for the checkpoint after a large commit, which is answered meanwhile.
+  private let checkpoints = DispatchQueue(label: "Keepsake.SQLiteStore")
   /// SQLite's count of commits by other connections: now, at our last commit, and at the last poll.
   private var dataVersions: (now: Int64?, committed: Int64?, polled: Int64?)
 
@@ -126,15 +129,11 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
   }
 
   func beginTransaction() throws -> any StoreTransaction {
+    checkpoints.sync {}
     guard let connection = writer else { throw file.error(.closed) }
     // SQLite would go on writing to a deleted file.
     if kind == .sqlite { try file.checkIsStill(openedAs.identity) }
     try lock?.takeInTurn()
-    let end = { [lock] in
-      connection.rollBack()
-      lock?.release()
-    }
-    if connection.owesCheckpoint { connection.checkpoint() }
     pool.endRound()
     do {
       try connection.run("BEGIN IMMEDIATE")
@@ -144,19 +143,33 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
       // Programs other than Keepsake do not count their commits, so one is counted for them.
       if dataVersions.now != dataVersions.committed { state.version += 1 }
       let transaction = SQLiteTransaction(connection, shape: shape, state: state)
-      transaction.onFinish = end
+      transaction.onFinish = { self.endTransaction(on: connection) }
       transaction.onCommit = { self.dataVersions.committed = self.dataVersions.now }
       return transaction
     } catch {
-      end()
+      endTransaction(on: connection)
       throw error
     }
   }
 
-  var mayWaitForReaders: Bool { writer?.hasLongLog ?? false }
-  var hasWorkPutOff: Bool { writer?.owesCheckpoint ?? false }
+  private func endTransaction(on connection: SQLiteConnection) {
+    connection.rollBack()
+    guard connection.owesCheckpoint else {
+      lock?.release()
+      return
+    }
+    // unsafe: the two are the queue's until this is done. It must not keep the store itself open.
+    nonisolated(unsafe) let (connection, lock) = (connection, lock)
+    checkpoints.async {
+      connection.checkpoint(mayWait: false)
+      lock?.release()
+    }
+  }
+
+  var mayWaitForReaders: Bool { writer.map { $0.hasLongLog || $0.owesCheckpoint } ?? false }
 
   func pollForOtherWriters() throws -> Bool? {
+    checkpoints.sync {}
     guard let writer, kind == .sqlite, !isSealed else { return nil }
     dataVersions.now = try writer.run("PRAGMA data_version")?.integer
     defer { dataVersions.polled = dataVersions.now }
@@ -164,6 +177,7 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
   }
 
   func close() {
+    checkpoints.sync {}
     // The last connection to close folds the log into the file, and only the writer can.
     pool.close()
     (writer, lock) = (nil, nil)

@@ -24,7 +24,8 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       if deletes, run.count >= 1_000,
         try count(FetchRequest(table, limit: run.count + 1)) == run.count
       {
-        // With no condition, SQLite frees whole pages without going through their rows.
+        // Each row of the run exists, so they are all that there are. With no condition, SQLite frees
+        // whole pages without going through their rows.
         try connection.execute(SQLSchema.deleteAll(from: table))
         continue
       }
