@@ -2,19 +2,26 @@ import Foundation
 
 /// A value behind a lock.
 ///
-/// This uses `NSLock` because Thread Sanitizer reports false races in `Synchronization.Mutex`.
+/// Thread Sanitizer reports false races in `Synchronization.Mutex`, and an `NSLock` is slow to make.
 // @unchecked: `value` is reached only while `lock` is held.
+// unsafe: the lock must not move, so it has memory of its own, which lasts as long as this does.
 package final class Locked<Value>: @unchecked Sendable {
-  private let lock = NSLock()
+  private let lock = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
   @exclusivity(unchecked) private var value: Value
 
   package init(_ value: Value) {
     self.value = value
+    pthread_mutex_init(lock, nil)
+  }
+
+  deinit {
+    pthread_mutex_destroy(lock)
+    lock.deallocate()
   }
 
   package func withLock<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
-    lock.lock()
-    defer { lock.unlock() }
+    pthread_mutex_lock(lock)
+    defer { pthread_mutex_unlock(lock) }
     return try body(&value)
   }
 

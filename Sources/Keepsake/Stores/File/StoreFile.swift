@@ -14,7 +14,7 @@ struct StoreFile: Sendable {
     let size: Int
     let permissions: mode_t
     let owner: (user: uid_t, group: gid_t)
-    fileprivate let modified: [Int]
+    fileprivate let modified: (seconds: Int, nanoseconds: Int)
 
     init(_ status: stat) {
       identity = Identity(
@@ -27,11 +27,11 @@ struct StoreFile: Sendable {
       #else
         let time = status.st_mtim
       #endif
-      modified = [time.tv_sec, time.tv_nsec]
+      modified = (time.tv_sec, time.tv_nsec)
     }
 
     func hasSameContents(as other: Status?) -> Bool {
-      identity == other?.identity && size == other?.size && modified == other?.modified
+      other.map { identity == $0.identity && size == $0.size && modified == $0.modified } ?? false
     }
 
     /// Gives another file this one's owner or, if only that is allowed, its group.
