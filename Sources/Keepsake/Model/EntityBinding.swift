@@ -57,7 +57,6 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   ) {
     (self.rowFields, self.fields, self.properties) = (rowFields, fields, properties)
     (table, hasTransients) = (rowFields.table, rowFields.hasTransients)
-
     hooks = rules.compactMap { if case .beforeSave(let hook) = $0.kind { hook } else { nil } }
     checks = rules.compactMap {
       guard case .check(let key, let message, let isValid) = $0.kind else { return nil }

@@ -119,7 +119,6 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
   static var attributeType: AttributeType { .codable }
 
   static func encode(_ value: Value) -> StoredValue {
-
     // The encoder's own error is not passed on, because it prints the value.
     guard let data = try? jsonEncoder.encode(value) else {
       return refuse(value, because: "it cannot be encoded")
@@ -130,7 +129,6 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
 
   static func decode(_ stored: StoredValue) -> Value? {
     guard case .blob(let data) = stored else { return nil }
-
     // The caller turns nil into an error that names the entity and the property.
     return try? jsonDecoder.decode(Value.self, from: data)
   }

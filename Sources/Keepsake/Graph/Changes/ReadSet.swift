@@ -40,7 +40,6 @@ struct ReadSet: Sendable {
     }
     // Walking a relationship of each of many objects must not make each change slow to judge.
     if own.count == 1, let column = key?.column, let owner = key?.value, request.columns == nil {
-
       tables[request.table.number, default: Table()].owners[column, default: []].insert(owner)
       return
     }

@@ -80,7 +80,6 @@ extension ObjectGraph {
         try editor.update(
           shown, to: shown.patched(table.differences(old, new), from: new), in: table)
       }
-
       return pairs.count
     }
   }

@@ -85,7 +85,6 @@ extension ObjectGraph {
 
   @usableFromInline
   func prefetch<T>(for query: Query<T>, _ objects: [Managed<T>]) throws {
-
     for path in query.prefetches {
       let resolver = try query.resolver(in: model)
       try prefetch(resolver.relationships(path), of: objects, in: resolver.table)

@@ -36,12 +36,10 @@ extension ObjectGraph {
       let members = maker.fields.table
       let request = FetchRequest(members, where: members.condition(column, equals: .integer(id)))
       objects = try load(maker, request) { rows.appendInBulk($0) }
-
     } else {
       rows = try editor.members(of: [Row(id: id, values: [])], relationship)[id] ?? []
       objects = try rows.map(maker.object)
     }
-
     keep(LoadedRelationship(rows: rows, epoch: linkEpoch), as: number, in: owner)
     return objects
   }

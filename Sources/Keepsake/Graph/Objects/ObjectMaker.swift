@@ -6,7 +6,6 @@ struct ObjectMaker<T: Entity> {
 
   @usableFromInline let graph: ObjectGraph
   @usableFromInline let fields: RowFields
-
   @usableFromInline let prototype: T
   /// If so, a value does not come from its row alone, and the prototype is of no use.
   @usableFromInline let hasTransients: Bool
@@ -62,23 +61,5 @@ struct ObjectMaker<T: Entity> {
     let object = Managed(value, graph: graph, id: row.id, fields: fields)
     graph.register(object, values: row.values)
     return object
-  }
-}
-
-extension Array {
-  /// Grows once, if this many appends would otherwise make it grow again and again.
-  mutating func makeRoom(for added: Int) {
-    if added > count { reserveCapacity(count + added) }
-  }
-
-  /// Appends, growing in big steps at first and once large. Memory that is never touched costs nothing,
-  /// whereas each move of the elements does.
-  @inlinable
-  mutating func appendInBulk(_ element: consuming Element) {
-    if count == capacity, (1..<32).contains(count) || (4_096...1_000_000).contains(count) {
-      reserveCapacity(count * 6)
-    }
-
-    append(element)
   }
 }

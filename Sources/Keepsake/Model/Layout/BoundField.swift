@@ -46,7 +46,6 @@ struct BoundField: Sendable {
 
   @inline(always)
   func store(_ value: StoredValue, at base: UnsafeMutableRawPointer) -> Bool {
-
     let field = base + offset
     func put<Value>(_ value: consuming Value) -> Bool {
       if isOptional {

@@ -103,11 +103,9 @@ final class RowFields: Sendable {
     return copy(byKind.integers, as: .int64) && copy(byKind.reals, as: .double)
       && copy(byKind.texts, as: .string) && copy(byKind.others, as: nil)
   }
-
 }
 
 /// A row whose values are made as they are asked for.
 protocol ColumnValues {
-
   func value(ofColumn column: Int, type: AttributeType, isOptional: Bool) -> StoredValue
 }

@@ -27,7 +27,6 @@ final class SQLRowLayout: Sendable {
       Slot(column: $0, type: table.columns[$0].type, isOptional: table.columns[$0].isOptional)
     }
     hasSpelling = chosen.contains { table.columns[$0].isText }
-
     names =
       chosen.map { SQLSchema.quote(table.columns[$0].name) } + (hasSpelling ? ["_spelling"] : [])
     selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")

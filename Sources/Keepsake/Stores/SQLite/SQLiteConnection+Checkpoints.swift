@@ -43,7 +43,6 @@ extension SQLiteConnection {
     let pages = logSizes.last
     (logSizes.atCheckpoint, owesCheckpoint) = (pages, false)
     willCheckpoint()
-
     // A long read, such as a backup, must not hold up every save.
     let growth = max(Self.longLogSize / 2, logSizes.atWait / 4)
     guard mayWait, pages >= Self.longLogSize, pages - logSizes.atWait >= growth else {

@@ -76,7 +76,6 @@ class SQLiteReader: InspectableReader, DirectSource {
     _ request: FetchRequest,
     _ body: (SQLiteStatement, SQLRowLayout, _ goesByID: Bool) throws -> Void
   ) throws -> Bool {
-
     let table = request.table
     var arguments: [StoredValue] = []
     if let shape = SQLQueryShape(request, counts: false, arguments: &arguments) {
