@@ -3,7 +3,7 @@ import Keepsake
 import KeepsakeTesting
 import Synchronization
 
-func isFile(_ store: String) -> Bool { ["sqlite", "xml", "binary"].contains(store) }
+func isFile(_ store: String) -> Bool { TestStore.persistent.contains { $0.description == store } }
 
 extension Trial {
   /// The folder of a library that has been written, by its size. A run uses one kind of store.

@@ -31,7 +31,7 @@ public struct TextOptions: OptionSet, Sendable {
     return folded
   }
 
-  /// Folds text in which no scalar affects another, five times as fast as Foundation.
+  /// Folds text in which no scalar affects another, which is quicker than asking Foundation.
   private func foldByTable(_ text: String) -> String? {
     let table = Self.tables.value(for: rawValue & 3) {
       // Latin, Greek and Cyrillic.

@@ -7,6 +7,7 @@ import Foundation
 // unsafe: the lock must not move, so it has memory of its own, which lasts as long as this does.
 package final class Locked<Value>: @unchecked Sendable {
   private let lock = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
+  // unchecked: the lock already rules out a second access.
   @exclusivity(unchecked) private var value: Value
 
   package init(_ value: Value) {

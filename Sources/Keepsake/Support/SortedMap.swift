@@ -3,6 +3,7 @@ struct SortedMap<Key: Comparable, Value> {
   /// Boxed, so that copying the map, or anything that holds one, takes a single retain.
   // @unchecked: the tree is changed only through the one reference to the box.
   private final class Box: @unchecked Sendable {
+    // unchecked: it is reached only through a map, whose own access is exclusive.
     @exclusivity(unchecked) var tree: BTree<Key, Value>
 
     init(_ tree: BTree<Key, Value>) {

@@ -48,8 +48,8 @@ struct ReadSet: Sendable {
   }
 
   func isAffected(byAnyOf changes: [RowChange]) -> Bool {
-    var evaluator: Evaluator?
-    return changes.indices.contains { isAffected(by: changes[$0], &evaluator) }
+    let evaluator = Evaluator(nil)
+    return changes.contains { isAffected(by: $0, evaluator) }
   }
 
   /// Whether changes could alter the result, whatever values their rows hold.
@@ -59,7 +59,7 @@ struct ReadSet: Sendable {
     }
   }
 
-  private func isAffected(by change: RowChange, _ shared: inout Evaluator?) -> Bool {
+  private func isAffected(by change: RowChange, _ evaluator: Evaluator) -> Bool {
     guard let table = tables[change.table.number] else { return false }
     if table.ids.contains(change.id) || table.reached.map(change.touches) == true { return true }
     func isInResult(_ row: Row?) -> Bool {
@@ -67,9 +67,6 @@ struct ReadSet: Sendable {
       if table.owners.contains(where: { row.values[$0].integer.map($1.contains) == true }) {
         return true
       }
-      if table.reads.isEmpty { return false }
-      let evaluator = shared ?? Evaluator(nil)
-      shared = evaluator
       return table.reads.contains { read in
         // These conditions follow no link, so nothing is read that could fail.
         read.columns.map(change.touches) != false

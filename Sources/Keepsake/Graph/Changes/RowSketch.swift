@@ -22,8 +22,12 @@ struct RowSketch: Sendable {
 extension RowSketch {
   /// Summarises rows as they were before and after they were changed.
   init(_ changes: [RowChange]) {
-    self.init(bits: changes.count > 32 ? .max : 0)
-    for change in changes.prefix(32) {
+    guard changes.count <= 32 else {
+      self.init(bits: .max)
+      return
+    }
+    self.init()
+    for change in changes {
       let table = change.table.number
       add(table: table)
       add(change.id, at: nil, table: table)

@@ -69,6 +69,7 @@ extension ObjectMaker {
 @usableFromInline
 final class FarEnd<T: Entity>: @unchecked Sendable {
   /// In chunks, so that growing moves nothing.
+  // unchecked: none of the program's code can reach it.
   @usableFromInline @exclusivity(unchecked) var chunks: [[Snapshot<T>]] = []
   /// One for each snapshot, or none.
   @usableFromInline var rows: [Row] = []

@@ -28,13 +28,14 @@ struct SQLQueryShape: Hashable {
     arguments.reserveCapacity(4)
     parts.append(
       (counts ? 8 : 0) + (window == nil ? 0 : 4) + (request.limit.map { min($0, 2) } ?? 3))
-    guard add(request.filter, &arguments), request.order.count <= 16 else { return nil }
-    for key in request.order where !counts {
+    // A count has no ORDER BY, yet its choice of an index goes by the order.
+    guard request.order.count <= (counts ? 0 : 16), add(request.filter, &arguments) else {
+      return nil
+    }
+    for key in request.order {
       guard let path = key.operand.ownPath, !key.isNatural else { return nil }
       add(path, role: key.isDescending ? 6 : 7)
     }
-    // The choice of an index goes by the order, even for a count.
-    guard !counts || request.order.isEmpty else { return nil }
     if let window {
       arguments.append(Int.encode(window.limit))
       arguments.append(Int.encode(window.offset))

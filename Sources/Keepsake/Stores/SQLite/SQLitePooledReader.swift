@@ -1,6 +1,5 @@
 /// Reads through a connection that is borrowed from the pool.
 final class SQLitePooledReader: SQLiteReader {
-  let migrations: Int64
   private let pool: SQLiteReaderPool
   /// Nil once it has been given back.
   private var snapshot: SQLiteSnapshot?
@@ -15,7 +14,7 @@ final class SQLitePooledReader: SQLiteReader {
       pool.giveBack(snapshot)
       throw error
     }
-    (self.pool, self.snapshot, migrations) = (pool, snapshot, state.migrations)
+    (self.pool, self.snapshot) = (pool, snapshot)
     super.init(snapshot.connection, shape: shape, state: state)
   }
 

@@ -24,6 +24,7 @@ class SQLiteReader: InspectableReader, DirectSource {
 
   final var layouts: [SQLRowLayout] { shape.layouts }
   final var stages: [String] { shape.stages }
+  final var migrations: Int64 { state.migrations }
 
   final func version() -> Int { state.version }
   final func nextID() -> Int64 { state.nextID }
