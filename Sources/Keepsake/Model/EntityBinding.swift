@@ -48,7 +48,8 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
       return BoundField(field, isOptional: column.isOptional, access: coding)
     }
     let rowFields = RowFields(
-      table: table, fields: columns, hasTransients: properties.contains { $0 == nil })
+      table: table, fields: columns, storage: StructStorage(T.self),
+      hasTransients: properties.contains { $0 == nil })
     self.init(rowFields, fields: fields, properties: properties, rules: rules)
   }
 

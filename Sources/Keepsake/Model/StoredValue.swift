@@ -62,6 +62,28 @@ public enum StoredValue: Sendable {
     }
   }
 
+  /// A number that sums up a normalized value: where two differ, they are in the order of their values.
+  ///
+  /// - Parameter skipped: The number of bytes that every text that is compared starts with.
+  func orderSummary(skipping skipped: Int) -> UInt128 {
+    var detail = UInt128.zero
+    switch self {
+    case .integer(let value): detail = UInt128(UInt64(bitPattern: value) ^ 1 << 63)
+    case .real(let value):
+      let bits = (value + 0).bitPattern
+      detail = UInt128(value < 0 ? ~bits : bits | 1 << 63)
+    case .text(var text):
+      text.withUTF8 { bytes in
+        for place in skipped..<skipped + 15 {
+          detail = detail << 8 | UInt128(place < bytes.count ? bytes[place] : 0)
+        }
+      }
+    case .uuid(let value): detail = value.number >> 8
+    case .null, .decimal, .blob, .unstorable: break
+    }
+    return UInt128(rank) << 120 | detail
+  }
+
   private var rank: Int {
     switch self {
     case .null: 0

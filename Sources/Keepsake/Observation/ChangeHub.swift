@@ -137,7 +137,7 @@ extension [RowChange] {
   /// Of what a context sent followed by what was saved, the changes on whose starting point the two
   /// do not agree.
   fileprivate var withDisputedOldValues: [RowChange] {
-    let byRow: [RowKey: [RowChange]] = Dictionary(grouping: filter { $0.old != nil }, by: \.key)
+    let byRow: [RowKey: [RowChange]] = Dictionary(grouping: filter { !$0.isInsertion }, by: \.key)
     return byRow.values.flatMap { (changes: [RowChange]) -> [RowChange] in
       changes.count == 2 && changes[0].old == changes[1].old ? [] : changes
     }

@@ -60,7 +60,7 @@ struct HistoryLog {
         inserted: entry.inserted, updated: Dictionary(uniqueKeysWithValues: updated),
         deleted: entry.deleted)
     }
-    for change in rows where change.new == nil {
+    for change in rows where change.isDeletion {
       for (column, value) in zip(change.table.columns, change.old?.values ?? [])
       where column.isKeptInHistory {
         record.kept[change.id, default: [:]][column.name] = value

@@ -37,11 +37,7 @@ final class Evaluator {
   }
 
   func sortValues(_ order: [SortKey], for row: Row) throws -> [StoredValue] {
-    try order.map { key in
-      let value = try normalized(key.operand, for: row)
-      guard key.isNatural, case .text(let text) = value else { return value }
-      return .text(text.naturalSortKey)
-    }
+    try order.map { $0.comparedValue(try value($0.operand, for: row)) }
   }
 
   private func normalized(_ operand: Operand, for row: Row) throws -> StoredValue {

@@ -56,6 +56,13 @@ extension TableSchema {
     return .isIn(operand(column), Set(ids.lazy.map(StoredValue.integer)))
   }
 
+  func condition(_ column: Int?, isWithin ids: ClosedRange<Int64>) -> Condition {
+    .all([
+      .compare(operand(column), .greaterOrEqual, .constant(.integer(ids.lowerBound))),
+      .compare(operand(column), .lessOrEqual, .constant(.integer(ids.upperBound))),
+    ])
+  }
+
   /// The condition that a row has the same values as `row` in `columns`.
   func condition(_ columns: [Int], match row: Row) -> Condition {
     .all(columns.map { condition($0, equals: row.values[$0]) })

@@ -2,7 +2,7 @@
 struct IndexPlan {
   /// The index's number in its table, or nil to go by ID.
   var index: Int? { choice.index }
-  /// Whether the run, read forwards or backwards, is in the request's order.
+  /// Whether the runs, read forwards or backwards, are in the request's order.
   var givesOrder: Bool { choice.givesOrder }
   /// Whether each run holds at most one row.
   var isUnique: Bool { choice.isUnique }
@@ -34,7 +34,9 @@ struct IndexPlan {
       } else if fact.valueCount == 1, let value = fact.value ?? fact.values?.first {
         for run in prefixes.indices { prefixes[run].append(value) }
       } else {
-        prefixes = fact.values?.map { prefixes[0] + [$0] } ?? []
+        var values = Array(fact.values ?? [])
+        if givesOrder { values.sort { $0.compare($1) < 0 } }
+        prefixes = values.map { prefixes[0] + [$0] }
       }
     }
   }
@@ -50,7 +52,7 @@ struct IndexPlan {
 
     init(index: Int?, columns: [Int], _ facts: [Fact], _ request: FetchRequest) {
       self.index = index
-      var (runCount, hasNull) = (1, false)
+      var (runCount, hasNull, singleCount) = (1, false, 0)
       while fixedCount <= columns.count, let known = facts.place(of: columns.column(at: fixedCount))
       {
         guard let count = facts[known].valueCount, count == 1 || runCount == 1 else {
@@ -61,16 +63,19 @@ struct IndexPlan {
         hasNull = hasNull || facts[known].value?.isNull == true
         score += count == 1 ? 8 : 6
         fixedCount += 1
+        if runCount <= 1 { singleCount = fixedCount }
       }
-      givesOrder = runCount <= 1 && isInOrder(columns, for: request)
+      givesOrder = Self.isInOrder(columns, after: singleCount, for: request)
       isUnique =
         index != nil && runCount > 0 && fixedCount == columns.count && !hasNull
         && request.table.uniqueKeys.contains(columns)
       score += (givesOrder ? 1 : 0) + (isUnique ? 100 : 0)
     }
 
-    /// Whether the sort keys, and then the ID, start with the columns that are not fixed.
-    private func isInOrder(_ columns: [Int], for request: FetchRequest) -> Bool {
+    /// Whether the sort keys, and then the ID, start with the columns after those that have one value.
+    private static func isInOrder(
+      _ columns: [Int], after fixedCount: Int, for request: FetchRequest
+    ) -> Bool {
       var next = fixedCount
       for key in request.order {
         guard let path = key.operand.ownPath else { return false }

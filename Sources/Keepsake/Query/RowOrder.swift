@@ -20,11 +20,7 @@ struct RowOrder {
   }
 
   func precedes(_ a: SortableRow, _ b: SortableRow) -> Bool {
-    for index in a.keys.indices {
-      let order = a.keys[index].compare(b.keys[index])
-      if order != 0 { return request.order[index].isDescending ? order > 0 : order < 0 }
-    }
-    return request.isDescending ? a.row.id > b.row.id : a.row.id < b.row.id
+    request.precedes(a.row.id, b.row.id) { a.keys[$0].compare(b.keys[$0]) }
   }
 
   mutating func add(_ row: Row) throws {
@@ -34,9 +30,9 @@ struct RowOrder {
 
   /// The rows added, in order, up to the end of the window.
   func sorted() -> [SortableRow] {
-    var sorted = rows.count > 1 ? rows.sorted(by: precedes) : rows
-    sorted.removeLast(max(sorted.count - (request.end ?? .max), 0))
-    return sorted
+    guard rows.count > 1 else { return request.end == 0 ? [] : rows }
+    let places = request.sortedPlaces(of: rows.map { $0.row.id }, keys: rows.flatMap { $0.keys })
+    return places.prefix(request.end ?? .max).map { rows[$0] }
   }
 }
 

@@ -42,8 +42,7 @@ private final class BackwardScan: Sendable {
     _ request: FetchRequest, in source: any RowSource,
     _ makeBody: () -> (@Sendable (Int64, RowCursor) throws -> Void)?
   ) {
-    guard hasSeveralCores, request.limit == nil, request.offset == 0,
-      IndexPlan(request).givesOrder,
+    guard hasSeveralCores, request.limit ?? .max >= 8_192, IndexPlan(request).givesOrder,
       let open = (source as? any DirectSource)?.twinOpener(for: request), let body = makeBody()
     else { return nil }
     let (landmarks, hasEnded) = (Locked<Set<Int64>>([]), DispatchSemaphore(value: 0))
@@ -54,7 +53,7 @@ private final class BackwardScan: Sendable {
       defer { hasEnded.signal() }
       guard !Task.isCancelled, let twin = try open() else { return }
       defer { twin.finish() }
-      try twin.scanAnyhow(request.reversed) { id, cursor in
+      try twin.scanBackwards(request) { id, cursor in
         try body(id, cursor)
         return !Self.isLandmark(id)
           || (landmarks.withLock { $0.insert(id).inserted } && !Task.isCancelled)
@@ -63,7 +62,7 @@ private final class BackwardScan: Sendable {
   }
 
   static func isLandmark(_ id: Int64) -> Bool {
-    (UInt64(bitPattern: id) &* 0x9E37_79B9_7F4A_7C15) >> 57 == 0
+    id.scrambled >> 57 == 0
   }
 
   /// Notes that the first thread has passed a landmark, and returns whether this one has too.
@@ -76,9 +75,37 @@ private final class BackwardScan: Sendable {
   }
 }
 
+extension RowSource {
+  /// Goes through the end of a result, last row first. It may stop short of the first, or go past it.
+  fileprivate func scanBackwards(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool)
+    throws
+  {
+    var (backwards, awaited) = (request.reversed, Int64?.none)
+    if let end = request.end {
+      var probe = request
+      (probe.offset, probe.limit) = (end - 1, 1)
+      if let last = try first(probe) {
+        // The first sort key leads near to the last row, and those that tie with it are skipped.
+        let key = backwards.order[0]
+        let value = try Evaluator(nil).value(key.operand, for: last).normalized
+        guard !value.isNull else { return }
+        let bound = Condition.compare(
+          key.operand, key.isDescending ? .lessOrEqual : .greaterOrEqual, .constant(value))
+        (backwards.filter, awaited) = (.all([bound, request.filter]), last.id)
+      }
+    }
+    try scanAnyhow(backwards) { id, cursor in
+      if id == awaited { awaited = nil }
+      return try awaited != nil || body(id, cursor)
+    }
+  }
+}
+
 extension FetchRequest {
+  /// The request in the opposite order, with no window.
   fileprivate var reversed: FetchRequest {
     var request = self
+    (request.limit, request.offset) = (nil, 0)
     if order.isEmpty { request.order = [SortKey(operand: table.operand(nil))] }
     for place in request.order.indices { request.order[place].isDescending.toggle() }
     // Naming the columns gets the twin a layout of its own. Threads slow down over a shared one.

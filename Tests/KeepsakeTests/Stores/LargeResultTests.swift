@@ -54,7 +54,7 @@ import Testing
     @Sendable func check(_ graph: ObjectGraph) throws {
       let held = try graph.fetch(Sample.filter { $0.number == 499 })
       for query in queries {
-        // With a limit, one thread reads it all.
+        // With so low a limit, one thread reads it all.
         let expected = try graph.snapshots(query.limit(Self.count))
         #expect(try graph.snapshots(query) == expected)
         let objects = try graph.fetch(query)
@@ -66,8 +66,32 @@ import Testing
     try await container.mainContext.perform(check)
   }
 
-  @Test(arguments: [true, false])
-  func aLongResultComesFromOneStateThoughAnotherProgramWrites(readsFirst: Bool) async throws {
+  @Test(arguments: stores)
+  func aLongWindowEndsWhereItShould(store: TestStore) async throws {
+    struct Mark: Entity {
+      var group: Int?
+
+      static var rules: [Rule<Self>] { [.index(\.group)] }
+    }
+    let container = try await PersistentContainer.forTesting(Mark.self, store: store)
+    try await container.transaction { graph in
+      for number in 0..<10_000 { graph.insert(Mark(group: number % 9 == 0 ? nil : number % 5)) }
+    }
+    let context = container.newBackgroundContext()
+    for query in [
+      Mark.all, Mark.all.sorted(by: \.group), Mark.all.sorted(by: \.group, .descending),
+    ] {
+      let all = try await context.fetch(query.objectIDs)
+      for (offset, limit) in [(0, 8_200), (1_300, 8_200), (1_800, 8_200), (3_000, Int.max)] {
+        let found = try await context.fetch(query.offset(offset).limit(limit)).map { $0.objectID }
+        #expect(found == Array(all.dropFirst(offset).prefix(limit)))
+      }
+    }
+  }
+
+  @Test(arguments: [true, false]) func aLongResultComesFromOneStateThoughAnotherProgramWrites(
+    readsFirst: Bool
+  ) async throws {
     let container = try await stack(.sqlite)
     let url = try #require(container.coordinator.storeDescription.url)
     let numbers = try await container.newBackgroundContext().perform { graph in

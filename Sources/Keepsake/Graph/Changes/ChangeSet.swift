@@ -51,9 +51,9 @@ public struct ChangeSet: Sendable {
     // Indexing, unlike iterating, does not copy each change.
     for place in changes.indices {
       let (number, id) = (changes[place].table.number, changes[place].id)
-      if changes[place].old == nil {
+      if changes[place].isInsertion {
         entries[number].inserted.append(id)
-      } else if changes[place].new == nil {
+      } else if changes[place].isDeletion {
         entries[number].deleted.append(id)
       } else {
         entries[number].updated.append((id, changes[place].columns))
@@ -154,10 +154,10 @@ extension RowChange {
       let isAffected =
         table.role == .links
         ? table.indexes.contains { $0[0] == column && touches(ColumnSet($0)) }
-        : old == nil || new == nil || columns.contains(column)
+        : isInsertion || isDeletion || columns.contains(column)
       guard isAffected else { continue }
-      if let owner = old?.values[column].integer { body(destination, owner, relationship) }
-      if let owner = new?.values[column].integer { body(destination, owner, relationship) }
+      if let owner = oldValue(column)?.integer { body(destination, owner, relationship) }
+      if let owner = newValue(column)?.integer { body(destination, owner, relationship) }
     }
   }
 }

@@ -55,7 +55,7 @@ struct ReadSet: Sendable {
   /// Whether changes could alter the result, whatever values their rows hold.
   func mayBeAffected(byAnyOf changes: [RowChange]) -> Bool {
     changes.contains {
-      tables[$0.table.number] != nil && ($0.old != nil || isAffected(byAnyOf: [$0]))
+      tables[$0.table.number] != nil && (!$0.isInsertion || isAffected(byAnyOf: [$0]))
     }
   }
 

@@ -108,7 +108,7 @@ final class RowEditor {
   func record(all list: consuming [RowChange], in table: TableSchema) throws {
     guard list.count >= Self.bulkSize, canRecordInBulk(in: table) else {
       for change in list {
-        if change.old == nil, let row = change.new {
+        if change.isInsertion, let row = change.new {
           try insert(row, in: table)
         } else {
           try record(table, old: change.old, new: change.new, columns: change.columns)

@@ -15,7 +15,7 @@ struct RowSketch: Sendable {
 
   private mutating func add(_ table: Int, place: Int, _ value: Int64) {
     let key = Int64(table << 12 + place) << 40 &+ value
-    bits |= 1 << ((UInt64(bitPattern: key) &* 0x9E37_79B9_7F4A_7C15) >> 58)
+    bits |= 1 << (key.scrambled >> 58)
   }
 }
 
@@ -32,8 +32,8 @@ extension RowSketch {
       add(table: table)
       add(change.id, at: nil, table: table)
       for column in change.table.columns.indices {
-        if let value = change.old?.values[column].integer { add(value, at: column, table: table) }
-        if let value = change.new?.values[column].integer { add(value, at: column, table: table) }
+        if let value = change.oldValue(column)?.integer { add(value, at: column, table: table) }
+        if let value = change.newValue(column)?.integer { add(value, at: column, table: table) }
       }
     }
   }

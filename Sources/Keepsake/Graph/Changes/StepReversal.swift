@@ -13,12 +13,12 @@ final class StepReversal {
   func reverse(_ step: [RowChange], _ direction: UndoHistory.Direction) throws {
     let objects = step.filter { $0.table.role == .entity }
     let restored = try objects.filter {
-      try $0.new == nil && editor.row($0.id, in: $0.table.number) == nil
+      try $0.isDeletion && editor.row($0.id, in: $0.table.number) == nil
     }
     for change in restored { try editor.record(change.table, old: nil, new: change.old) }
     // Removals go first, since a link may have been replaced by another between the same objects.
     let links = step.filter { $0.table.role == .links }
-    for change in links.filter({ $0.old == nil }) + links.filter({ $0.old != nil }) {
+    for change in links.filter({ $0.isInsertion }) + links.filter({ !$0.isInsertion }) {
       try reverse(link: change)
     }
     for change in restored {
@@ -30,10 +30,10 @@ final class StepReversal {
         change.table, old: shown, new: blank, columns: change.table.differences(shown, blank))
       try restore(change.table.linkColumns, of: shown, in: change.table)
     }
-    for change in objects where change.new != nil {
+    for change in objects where !change.isDeletion {
       if let old = change.old { try restore(change.columns, of: old, in: change.table) }
     }
-    let added = objects.filter { $0.old == nil }
+    let added = objects.filter { $0.isInsertion }
     // The step itself lists all that goes, so no cascade may reach what its objects merely link to.
     // Nor does such a link deny taking back an insertion.
     for change in added {
@@ -74,7 +74,7 @@ final class StepReversal {
     guard let old = change.old else { return try editor.record(table, old: shown, new: nil) }
     if let shown {
       try editor.update(shown, to: shown.patched(change.columns, from: old), in: table)
-    } else if change.new == nil,
+    } else if change.isDeletion,
       try [0, 1].allSatisfy({ try canRestoreLink($0, of: old, in: table) })
     {
       try editor.record(table, old: nil, new: old)

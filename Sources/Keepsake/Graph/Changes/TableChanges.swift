@@ -27,7 +27,7 @@ struct TableChanges: Sendable {
         if let trees { return trees }
         var made = TableChanges(changes[0].table)
         for change in changes {
-          if change.old == nil, let row = change.new {
+          if change.isInsertion, let row = change.new {
             made.insert(row)
           } else {
             made.record(

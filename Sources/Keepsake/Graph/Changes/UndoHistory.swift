@@ -25,7 +25,7 @@ struct UndoHistory {
 
   /// The rows that the steps now in force have deleted.
   var deletedRows: Set<RowKey> {
-    Set(undoSteps.lazy.flatMap(\.changes).filter { $0.new == nil }.map(\.key))
+    Set(undoSteps.lazy.flatMap(\.changes).filter { $0.isDeletion }.map(\.key))
   }
 
   /// Forgets the operation that led from `earlier` to `revision`.

@@ -26,6 +26,8 @@ struct ObjectTracking {
   /// encoding them again would be slow.
   var values: [StoredValue]?
   var extras: Extras?
+  /// While the object is edited, the place of its clean value in the graph's ``EditBatch``, or -1.
+  var place: Int32 = -1
   var state = State.clean
   /// Why the object can no longer be changed, if so.
   var defect: Defect?
@@ -63,6 +65,15 @@ public class AnyManaged {
   /// The same, given the value that it had before it was edited, and the row of that.
   func encodedRow(editing earlier: any Sendable, of values: [StoredValue]) -> Row { encodedRow }
 
+  /// One value of that row.
+  func storedValue(_ column: Int) -> StoredValue { .null }
+
+  /// Keeps the object's value as it is before an edit, and returns its place.
+  func keepValue(in batch: EditBatch) -> Int32 { -1 }
+
+  /// The change from the value that has been kept.
+  func change(in batch: EditBatch) -> RowChange? { nil }
+
   /// The object's value.
   var erasedValue: (any Sendable)? { nil }
 
@@ -78,7 +89,12 @@ public class AnyManaged {
   func restoreTransients(from value: (any Sendable)?) throws {}
 
   /// The object's row when it was last clean.
-  final var cleanRow: Row { tracking.values.map { Row(id: rowID, values: $0) } ?? encodedRow }
+  final var cleanRow: Row {
+    if tracking.place >= 0, let batch = rowTable.flatMap(owningGraph.editBatch) {
+      return Row(id: rowID, values: batch.values(at: tracking.place))
+    }
+    return tracking.values.map { Row(id: rowID, values: $0) } ?? encodedRow
+  }
 
   /// The object's row now, with what has not been edited taken from the clean one where that is quicker.
   final var editedRow: Row {
@@ -89,6 +105,7 @@ public class AnyManaged {
   }
 
   final func markClean(as row: Row) {
+    tracking.place = -1
     (tracking.state, tracking.values) = (
       .clean, rowTable?.hasCodableColumns == true ? row.values : nil
     )
@@ -101,7 +118,7 @@ public class AnyManaged {
 
   @usableFromInline
   final func endEditing() {
-    owningGraph.didEdit(rowTable)
+    owningGraph.didEdit(self)
   }
 
   final func property(for key: PropertyKey) -> Property? {

@@ -103,6 +103,16 @@ public final class Managed<T: Entity>: AnyManaged {
     return Row(id: rowID, values: rowFields.values(of: &entityValue, editing: earlier, of: values))
   }
 
+  override func storedValue(_ column: Int) -> StoredValue {
+    rowFields?.value(column, of: &entityValue) ?? .null
+  }
+
+  override func keepValue(in batch: EditBatch) -> Int32 { batch.keep(&entityValue) }
+
+  override func change(in batch: EditBatch) -> RowChange? {
+    batch.change(rowID, from: tracking.place, to: &entityValue)
+  }
+
   override var erasedValue: (any Sendable)? { entityValue }
 
   override func overwrite(with row: Row, only columns: ColumnSet?) throws {

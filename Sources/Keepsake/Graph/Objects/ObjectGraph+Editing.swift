@@ -16,11 +16,11 @@ extension ObjectGraph {
 
   @usableFromInline
   func didInsert(_ object: AnyManaged) {
-    guard let table = object.rowTable else { return }
+    guard object.rowFields != nil else { return }
     register(object, values: nil)
     object.tracking.state = .new
     unflushed.append(object)
-    didEdit(table)
+    didEdit(object)
   }
 
   /// Deletes an object, and applies its delete rules. Deleting it again is harmless.

@@ -13,6 +13,7 @@ extension ObjectGraph {
         try flush(object)
         done += 1
       }
+      editBatches = []
     } catch {
       fail(error)
       throw error
@@ -27,17 +28,15 @@ extension ObjectGraph {
         ? [] : nil
     }
     var done = 0
-    for object in unflushed {
-      guard let table = object.rowTable, lists[table.number] != nil else { break }
-      let (old, new) = (object.tracking.state == .new ? nil : object.cleanRow, object.editedRow)
-      if object.tracking.state != .clean, let change = RowChange(table: table, old: old, new: new) {
-        if done == 0 { lists[table.number]?.reserveCapacity(unflushed.count) }
-        lists[table.number]?.appendInBulk(change)
-      }
-      object.markClean(as: new)
-      done += 1
+    while done < unflushed.count, let fields = unflushed[done].rowFields,
+      var list = lists[fields.table.number].take()
+    {
+      if done == 0 { list.reserveCapacity(unflushed.count) }
+      done += flushRun(of: unflushed[done...], like: fields, into: &list)
+      lists[fields.table.number] = list
     }
-    unflushed.removeFirst(done)
+    if done == unflushed.count { unflushed = [] } else { unflushed.removeFirst(done) }
+
     for table in model.tables {
       try editor.record(all: lists[table.number].take() ?? [], in: table)
     }
@@ -48,6 +47,27 @@ extension ObjectGraph {
       linkEpoch += 1
     }
     syncedCount = editor.journal.count
+  }
+
+  /// Adds the changes of the first objects to a list, as far as they are of one entity, and returns how many.
+  private func flushRun(
+    of objects: ArraySlice<AnyManaged>, like fields: RowFields, into list: inout [RowChange]
+  ) -> Int {
+    let (table, batch) = (fields.table, editBatch(of: fields.table))
+    var count = 0
+    for object in objects {
+      guard object.rowFields === fields else { break }
+      count += 1
+      if object.tracking.place >= 0, let batch {
+        if let change = object.change(in: batch) { list.appendInBulk(change) }
+        (object.tracking.state, object.tracking.place) = (.clean, -1)
+      } else if object.tracking.state != .clean {
+        let (old, new) = (object.tracking.state == .new ? nil : object.cleanRow, object.editedRow)
+        if let change = RowChange(table: table, old: old, new: new) { list.appendInBulk(change) }
+        object.markClean(as: new)
+      }
+    }
+    return count
   }
 
   private func flush(_ object: AnyManaged) throws {

@@ -31,6 +31,9 @@ extension ObjectGraph {
     let (id, relationship, maker) = (
       owner.rowID, table.relationships[number], try ObjectMaker<T>(self)
     )
+    if let walk = walk(along: number, from: table) {
+      return try walk.members(of: id, in: self) { try load(maker, $0, nil) }
+    }
     var (objects, rows) = ([Managed<T>](), [Row]())
     if case .foreignKey(let column, nil) = relationship.storage {
       let members = maker.fields.table
@@ -47,6 +50,9 @@ extension ObjectGraph {
   /// Loads a chain of relationships for many objects, with a query or two for each step.
   func prefetch(_ chain: [Int], of owners: [AnyManaged], in table: TableSchema) throws {
     guard let number = chain.first else { return }
+    if try readsDirectly, let walk = walk(along: number, from: table) {
+      return walk.expect(owners.map { $0.rowID }, then: Array(chain.dropFirst()))
+    }
     let isToOne = if case .toOne = table.relationships[number].storage { true } else { false }
     let rows = owners.map { isToOne ? $0.cleanRow : Row(id: $0.rowID, values: []) }
     let byOwner = try load(chain[...], for: rows, in: table)

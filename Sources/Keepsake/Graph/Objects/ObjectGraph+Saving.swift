@@ -82,15 +82,15 @@ extension ObjectGraph {
       reversals = net.compactMap { change in
         // A property that has been set again since keeps its later value.
         let since = later[change.table.number]?.edits[change.id]
-        guard let since, change.old != nil else { return change.inverted }
-        guard since.deletedWith == nil, let old = change.old, change.new != nil else { return nil }
+        guard let since, !change.isInsertion else { return change.inverted }
+        guard since.deletedWith == nil, let old = change.old, !change.isDeletion else { return nil }
         let shown = since.latest
         return RowChange(
           table: change.table, old: shown,
           new: shown.patched(change.columns.subtracting(since.changed), from: old))
       }
       if !later.isEmpty {
-        reversals += changes.clearLinks(to: Set(net.filter { $0.old == nil }.map(\.key)))
+        reversals += changes.clearLinks(to: Set(net.filter { $0.isInsertion }.map(\.key)))
       }
     }
     editor.changes = changes
@@ -100,7 +100,7 @@ extension ObjectGraph {
       for change in reversals {
         noteRelinking(change)
         guard let object = registry[change.id, change.table] else { continue }
-        try show(change.new, in: object, only: change.old == nil ? nil : change.columns)
+        try show(change.new, in: object, only: change.isInsertion ? nil : change.columns)
       }
     }
     sendQueuedSignals()

@@ -14,8 +14,10 @@ extension ObjectGraph {
     fields.table.hasCodableColumns || (isMain && !registry.isEmpty)
   }
 
-  /// Whether every object stays alive until the operation ends.
-  @usableFromInline var keepsObjects: Bool { registry.keepsAll }
+  /// An ID above which `knownObject` would find nothing.
+  @usableFromInline func highestKnownID(_ fields: RowFields) -> Int64 {
+    registry.highestID(in: fields.table)
+  }
 
   /// The last value that was set for an object with transient properties.
   func keptValue(_ id: Int64, _ fields: RowFields) -> (any Sendable)? {
@@ -52,24 +54,42 @@ extension ObjectGraph {
 
   /// Notes that a clean object is about to be set, and returns whether it may be.
   func willEdit(_ object: AnyManaged) -> Bool {
-    if object.tracking.defect != nil || object.rowTable == nil {
+    guard object.tracking.defect == nil, let fields = object.rowFields else {
       deferringFailure { try check(object) }
       return false
     }
+    unflushed.appendInBulk(object)
+    if unflushed.count > RowEditor.bulkSize,
+      let batch = editBatch(of: fields.table) ?? startBatch(fields)
+    {
+      (object.tracking.place, object.tracking.state) = (object.keepValue(in: batch), .edited)
+      return true
+    }
     let values = object.cleanRow.values
     (object.tracking.state, object.tracking.values) = (.edited, values)
-    if object.rowFields?.reusesEncodings == true {
+    if fields.reusesEncodings {
       let value = object.erasedValue
       object.tracking.makeExtras().cleanValue = value
     }
-    unflushed.appendInBulk(object)
     if isMain, let value = object.valueWithTransients { earlierTransients.append((object, value)) }
     return true
   }
 
-  func didEdit(_ table: TableSchema?) {
+  func editBatch(of table: TableSchema) -> EditBatch? {
+    editBatches.isEmpty ? nil : editBatches[table.number]
+  }
+
+  /// Returns nil unless edits to the entity can be flushed without their rows.
+  private func startBatch(_ fields: RowFields) -> EditBatch? {
+    guard !isMain, fields.defersRows, editor.canRecordInBulk(in: fields.table) else { return nil }
+    if editBatches.isEmpty { editBatches = model.tables.map { _ in nil } }
+    editBatches[fields.table.number] = EditBatch(fields)
+    return editBatches[fields.table.number]
+  }
+
+  func didEdit(_ object: AnyManaged) {
     // The other side of a one-to-one relationship is read straight from its struct.
-    guard !isOperating || table?.hasCoupledColumns == true else { return }
+    guard !isOperating || object.rowTable?.hasCoupledColumns == true else { return }
     deferringFailure { try operate(flush) }
   }
 
@@ -84,7 +104,7 @@ extension ObjectGraph {
       }
       let change = editor.journal[syncedCount]
       if syncedCount != shown, let object = registry[change.id, change.table] {
-        try show(change.new, in: object, only: change.old == nil ? nil : change.columns)
+        try show(change.new, in: object, only: change.isInsertion ? nil : change.columns)
       }
       syncedCount += 1
       noteRelinking(change)
@@ -132,7 +152,7 @@ extension ObjectGraph {
       for change in editor.journal.reversed() {
         noteRelinking(change)
         guard let object = registry[change.id, change.table] else { continue }
-        try show(change.old, in: object, only: change.new == nil ? nil : change.columns)
+        try show(change.old, in: object, only: change.isDeletion ? nil : change.columns)
       }
       for (object, value) in earlierTransients.reversed() {
         try object.restoreTransients(from: value)

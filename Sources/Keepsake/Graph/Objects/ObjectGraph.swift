@@ -29,11 +29,14 @@ public final class ObjectGraph {
   /// A failure that the operation's own code has not been able to throw, or has caught too late.
   private var failure: (any Error)?
   /// The objects whose state is not `clean`, in the order in which they were first touched.
-  var unflushed: [AnyManaged] = []
+  @exclusivity(unchecked) var unflushed: [AnyManaged] = []
+  /// For some tables, by number, the clean values of most of those objects.
+  @exclusivity(unchecked) var editBatches: [EditBatch?] = []
   /// How much of the editor's journal the objects have taken in.
   @exclusivity(unchecked) var syncedCount = 0
   /// Whether any object keeps rows that `linkEpoch` guards. On the main graph, that is assumed.
   @exclusivity(unchecked) var hasLoadedRelationships = false
+  var walks: [RelationshipWalk] = []
   var earlierTransients: [(AnyManaged, any Sendable)] = []
   var queuedSignals: [(PropertySignals, PropertySignals.Signal)] = []
   var undoDirection: UndoHistory.Direction?
@@ -104,6 +107,12 @@ public final class ObjectGraph {
     return try editor.source()
   }
 
+  /// Whether reads go straight to one of Keepsake's own stores, so that nobody can tell how they are
+  /// divided up. Use it only inside an operation.
+  var readsDirectly: Bool {
+    get throws { try editor.notes == nil && editor.pin().reader is any DirectSource }
+  }
+
   /// Runs `body` for a call that cannot throw. The operation or the next save throws for it.
   func deferringFailure<Result>(_ body: () throws -> Result) -> Result? {
     do {
@@ -157,7 +166,7 @@ public final class ObjectGraph {
     base.close()
     editor.unpin()
     editor.journal = []
-    (unflushed, earlierTransients, syncedCount) = ([], [], 0)
+    (unflushed, editBatches, earlierTransients, walks, syncedCount) = ([], [], [], [], 0)
     (failure, undoDirection, clearsUndoHistory, isOperating) = (nil, nil, false, false)
     guard isMain else { return registry.removeAll() }
     if let watch, watch.subscription == nil { watch.subscription = host.watchForCommits() }

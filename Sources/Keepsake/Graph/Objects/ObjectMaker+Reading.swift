@@ -1,24 +1,30 @@
 extension ObjectMaker {
   /// Returns the objects of a result. Use it only inside an operation.
   ///
-  /// - Parameter note: Is given each row, or only its ID where the graph will keep the object.
+  /// - Parameter note: Is given each row.
   @inlinable
   func objects(_ request: FetchRequest, noting note: ((Row) -> Void)? = nil) throws -> [Managed<T>]
   {
     var objects: [Managed<T>] = []
-    let keepsRows = graph.needsRows(for: fields) || (note != nil && !graph.keepsObjects)
-    let far = try read(request, keepsRows: keepsRows) { id, cursor in
+    let keepsRows = graph.needsRows(for: fields) || note != nil
+    // No row comes twice, so only the objects from before this call can be met again.
+    let highest = graph.highestKnownID(fields)
+    let sorter = note == nil ? try ValueSorter(request, fields, in: graph) : nil
+    let far = try read(sorter?.unsorted ?? request, keepsRows: keepsRows) { id, cursor in
       let row = keepsRows ? try cursor.row() : Row(id: id, values: [])
       note?(row)
       objects.appendInBulk(
-        try known(row)
+        try (id > highest ? nil : known(row))
           ?? newObject(for: row, value: keepsRows ? value(from: row) : value(id, at: cursor)))
     }
     try far?.drain { snapshot, row in
       let row = row ?? Row(id: snapshot.objectID.number, values: [])
       note?(row)
-      objects.appendInBulk(try known(row) ?? newObject(for: row, value: snapshot.wrappedValue))
+      objects.appendInBulk(
+        try (row.id > highest ? nil : known(row))
+          ?? newObject(for: row, value: snapshot.wrappedValue))
     }
+    sorter?.sort(&objects) { Snapshot(objectID: $0.objectID, wrappedValue: $0.entityValue) }
     return objects
   }
 
@@ -26,11 +32,13 @@ extension ObjectMaker {
   @inlinable
   func snapshots(_ request: FetchRequest) throws -> [Snapshot<T>] {
     var snapshots: [Snapshot<T>] = []
-    let far = try read(request, keepsRows: false) { id, cursor in
+    let sorter = try ValueSorter(request, fields, in: graph)
+    let far = try read(sorter?.unsorted ?? request, keepsRows: false) { id, cursor in
       snapshots.appendInBulk(
         Snapshot(objectID: ObjectID(number: id), wrappedValue: try value(id, at: cursor)))
     }
     far?.drain { snapshot, _ in snapshots.appendInBulk(snapshot) }
+    sorter?.sort(&snapshots) { $0 }
     return snapshots
   }
 

@@ -4,19 +4,39 @@ struct ObjectRegistry {
     weak var object: AnyManaged?
   }
 
-  /// Objects mostly arrive in order of ID, and those need no hashing.
+  /// One entity's objects, in the order in which they came. That is mostly by ID, which needs no hashing.
   // @unchecked: a table goes to another thread only to be freed, once its objects are out of reach.
   private final class Table: @unchecked Sendable {
     // unchecked: changing these calls nothing but the collections themselves.
-    @exclusivity(unchecked) var ids: [Int64] = []
-    @exclusivity(unchecked) var objects: [AnyManaged] = []
-    @exclusivity(unchecked) var others: [Int64: AnyManaged] = [:]
+    @exclusivity(unchecked) private(set) var ids: [Int64] = []
+    @exclusivity(unchecked) private(set) var objects: [AnyManaged] = []
+    @exclusivity(unchecked) private(set) var highestID = Int64.min
+    /// How many of the first IDs are in rising order.
+    @exclusivity(unchecked) private var sortedCount = 0
+    /// The places of the rest, as far as a lookup has needed them.
+    @exclusivity(unchecked) private var others = IDIndex()
+
+    func append(_ object: consuming AnyManaged, id: Int64) {
+      if id > highestID {
+        highestID = id
+        if sortedCount == ids.count { sortedCount += 1 }
+      }
+      ids.append(id)
+      objects.append(object)
+    }
+
+    func place(of id: Int64) -> Int? {
+      guard id <= highestID else { return nil }
+      let place = ids.partitioningIndex(upTo: sortedCount) { $0 >= id }
+      if place < sortedCount && ids[place] == id { return place }
+      return others.place(of: id, among: ids[sortedCount...])
+    }
   }
 
   /// Whether the program, not the registry, keeps objects alive.
   var holdsWeakly: Bool
-  /// By table number, with the highest ID in each.
-  private var strong: [(lastID: Int64, table: Table)] = []
+  /// By table number.
+  private var strong: [Table] = []
   private var weak: [RowKey: Weak] = [:]
   private var sweepAt = 1_024
 
@@ -30,36 +50,39 @@ struct ObjectRegistry {
   var keepsAll: Bool { !holdsWeakly && weak.isEmpty }
 
   subscript(id: Int64, table: TableSchema) -> AnyManaged? {
-    if strong.indices.contains(table.number), id != .min, id <= strong[table.number].lastID {
-      let known = strong[table.number].table
-      let place = known.ids.partitioningIndex { $0 >= id }
-      if let object = known.ids[place] == id ? known.objects[place] : known.others[id] {
-        return object
-      }
+    if table.number < strong.count, let place = strong[table.number].place(of: id) {
+      return strong[table.number].objects[place]
     }
+
     return weak.isEmpty ? nil : weak[RowKey(table: table.number, id: id)]?.object
   }
 
   var objects: [AnyManaged] {
-    weak.values.compactMap(\.object) + strong.flatMap { $0.table.objects + $0.table.others.values }
+    weak.values.compactMap(\.object) + strong.flatMap(\.objects)
+  }
+
+  /// An ID above which no object of a table is known.
+  func highestID(in table: TableSchema) -> Int64 {
+    !weak.isEmpty ? .max : table.number < strong.count ? strong[table.number].highestID : .min
+  }
+
+  /// The IDs of an object that is kept alive, and of those of its table that came after it.
+  func ids(from id: Int64, in table: TableSchema) -> ArraySlice<Int64> {
+    guard table.number < strong.count, let place = strong[table.number].place(of: id) else {
+      return []
+    }
+    return strong[table.number].ids[place...]
   }
 
   mutating func add(_ object: AnyManaged, id: Int64, in table: Int) {
     guard !holdsWeakly else { return addWeakly(object, key: RowKey(table: table, id: id)) }
-    while strong.count <= table { strong.append((.min, Table())) }
-    let known = strong[table].table
-    guard id > strong[table].lastID else {
-      known.others[id] = object
-      return
-    }
-    strong[table].lastID = id
-    known.ids.append(id)
-    known.objects.append(object)
+    while strong.count <= table { strong.append(Table()) }
+    strong[table].append(object, id: id)
   }
 
   mutating func removeAll() {
     guard !isEmpty else { return }
-    dispose(of: strong, size: strong.reduce(0) { $0 + $1.table.ids.count + $1.table.others.count })
+    dispose(of: strong, size: strong.reduce(0) { $0 + $1.ids.count })
     self = ObjectRegistry(holdsWeakly: holdsWeakly)
   }
 

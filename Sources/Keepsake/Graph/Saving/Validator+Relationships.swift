@@ -7,7 +7,7 @@ extension Validator {
       let columns = ColumnSet([column])
       var missing: Set<Int64> = []
       for change in changes where change.touches(columns) {
-        guard let id = change.new?.values[column].integer, pending?.rows.rows[id] == nil else {
+        guard let id = change.newValue(column)?.integer, pending?.rows.rows[id] == nil else {
           continue
         }
         missing.insert(id)
@@ -33,7 +33,7 @@ extension Validator {
   /// had cleared it, which leaves no change for `checkLinks` to see.
   mutating func checkReferences(_ changes: ArraySlice<RowChange>, in table: TableSchema) throws {
     guard !table.references.isEmpty else { return }
-    let deleted = changes.filter { $0.new == nil }.map(\.id)
+    let deleted = changes.filter { $0.isDeletion }.map(\.id)
     for reference in table.references where reference.rule != .deny {
       let (holder, column) = (model.tables[reference.table], reference.column)
       try source.forEach(in: holder, where: column, isIn: deleted, reading: holder.linkColumns) {
@@ -63,7 +63,7 @@ extension Validator {
   /// A deleted object must have nothing left in a relationship whose rule is `deny`.
   mutating func checkDenials(_ changes: ArraySlice<RowChange>, in table: TableSchema) throws {
     for relationship in table.relationships where relationship.deleteRule == .deny {
-      let deleted = changes.filter { $0.new == nil }.map(\.id)
+      let deleted = changes.filter { $0.isDeletion }.map(\.id)
       var denied: Set<Int64> = []
       func noteOwners(in table: Int, column: Int) throws {
         try source.forEach(

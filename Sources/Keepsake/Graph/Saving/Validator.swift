@@ -53,12 +53,17 @@ struct Validator {
     let binding = model.binding(of: table)
     let constrained = table.columns.enumerated().filter { !$1.constraints.isEmpty }
     let checker = binding?.hasChecks == true ? binding : nil
-    for place in changes.indices {
-      guard let row = changes[place].new else { continue }
-      var size = 0
+    let (all, ruled) = (ColumnSet(table.columns.indices), ColumnSet(constrained.lazy.map(\.offset)))
+    var spare: [StoredValue] = []
+    for change in changes {
       // A stored row is within the limit, and stays so while only numbers change.
       let isSmall =
-        changes[place].old != nil && changes[place].columns.allSatisfy { row.values[$0].isSmall }
+        !change.isInsertion && change.columns.allSatisfy { change.newValue($0)?.isSmall == true }
+      let wanted = isSmall && checker == nil ? ruled : all
+      guard !wanted.isEmpty, let row = change.new(reading: wanted, spare: &spare) else { continue }
+
+      var size = 0
+
       for column in row.values.indices where !isSmall {
         let wasWithinLimit = size <= Self.sizeLimit
         size += row.values[column].byteCount

@@ -10,6 +10,8 @@ struct BoundField: Sendable {
   private let size: Int
   /// Whether it is slow to encode, and can be seen not to have changed.
   let reusesEncoding: Bool
+  /// Whether the same bytes always mean the same contents.
+  let isPlainValue: Bool
   let isOptional: Bool
   private let access: any FieldAccess.Type
   let type: AttributeType
@@ -17,7 +19,8 @@ struct BoundField: Sendable {
 
   init(_ field: StructField, isOptional: Bool, access: any FieldAccess.Type) {
     (offset, size, type) = (field.offset, field.size, access.attributeType)
-    reusesEncoding = field.isPlainValue && type == .codable
+    isPlainValue = field.isPlainValue
+    reusesEncoding = isPlainValue && type == .codable
     (self.isOptional, self.access) = (isOptional, access)
     shortcut =
       switch ObjectIdentifier(access) {
@@ -30,22 +33,68 @@ struct BoundField: Sendable {
       }
   }
 
+  /// Whether whatever is stored in the field is loaded again unchanged.
+  var keepsStoredValue: Bool {
+    shortcut != .none || access == Decimal.self || access == UUID.self
+      || access is any FixedWidthInteger.Type
+  }
+
   /// Whether two live values have the same bytes in this field. Storage that both share cannot have
   /// been changed in place.
   func isIdentical(in a: UnsafeRawPointer, _ b: UnsafeRawPointer) -> Bool {
-    memcmp(a + offset, b + offset, size) == 0
-  }
-
-  func load(from base: UnsafeRawPointer) -> StoredValue {
-    // An optional `ObjectID` is laid out as its number would be.
-    if shortcut == .link {
-      return StoredValue(id: base.load(fromByteOffset: offset, as: Int64?.self))
+    func word(_ base: UnsafeRawPointer, _ place: Int) -> UInt64 {
+      base.loadUnaligned(fromByteOffset: offset + place, as: UInt64.self)
     }
-    return access.load(from: base + offset, isOptional: isOptional)
+    return switch size {
+    case 8: word(a, 0) == word(b, 0)
+    case 16: word(a, 0) == word(b, 0) && word(a, 8) == word(b, 8)
+    default: memcmp(a + offset, b + offset, size) == 0
+    }
   }
 
   @inline(always)
+  func load(from base: UnsafeRawPointer) -> StoredValue {
+    let field = base + offset
+    return switch shortcut {
+    case .int: Int.load(from: field, isOptional: isOptional)
+    case .double: Double.load(from: field, isOptional: isOptional)
+    case .bool: Bool.load(from: field, isOptional: isOptional)
+    case .string: String.load(from: field, isOptional: isOptional)
+    // An optional `ObjectID` is laid out as its number would be.
+    case .link: StoredValue(id: field.load(as: Int64?.self))
+    case .date, .none: access.load(from: field, isOptional: isOptional)
+    }
+  }
+
+  /// Returns false if the column's value does not fit the field.
+  @inline(always)
+  func store(_ column: Int, of values: some ColumnValues, at base: UnsafeMutableRawPointer) -> Bool
+  {
+    // With these two as constants, a value goes to its field with no test of its kind.
+    @inline(always) func copy(_ type: AttributeType, _ shortcut: Shortcut) -> Bool {
+      store(values.value(ofColumn: column, type: type, isOptional: isOptional), at: base, shortcut)
+    }
+    return switch shortcut {
+    case .int: copy(.int64, .int)
+    case .double: copy(.double, .double)
+    case .bool: copy(.bool, .bool)
+    case .date: copy(.date, .date)
+    case .string: copy(.string, .string)
+    case .link: copy(.int64, .link)
+    case .none: copy(type, .none)
+    }
+  }
+
+  /// Returns false if the value does not fit the field.
+  @inline(always)
   func store(_ value: StoredValue, at base: UnsafeMutableRawPointer) -> Bool {
+    store(value, at: base, shortcut)
+  }
+
+  @inline(always)
+  private func store(_ value: StoredValue, at base: UnsafeMutableRawPointer, _ shortcut: Shortcut)
+    -> Bool
+  {
     let field = base + offset
     func put<Value>(_ value: consuming Value) -> Bool {
       if isOptional {

@@ -9,31 +9,23 @@ final class RowFields: Sendable {
   let hasTransients: Bool
   /// Whether an edited value is quicker to encode given the value before.
   let reusesEncodings: Bool
+  /// Whether a copy of a struct is as good as its row, and far quicker to make.
+  let defersRows: Bool
+  let storage: StructStorage
   private let fields: [BoundField]
-  /// The same with their columns, by the way that they are stored.
-  private let byKind:
-    (
-      integers: [(Int, BoundField)], reals: [(Int, BoundField)], texts: [(Int, BoundField)],
-      others: [(Int, BoundField)]
-    )
 
-  init(table: TableSchema, fields: [BoundField], hasTransients: Bool) {
+  init(table: TableSchema, fields: [BoundField], storage: StructStorage, hasTransients: Bool) {
+    self.storage = storage
+    defersRows = !hasTransients && !table.hasCodableColumns && fields.allSatisfy { $0.isPlainValue }
     (self.table, self.fields, self.hasTransients) = (table, fields, hasTransients)
     reusesEncodings = fields.contains { $0.reusesEncoding }
-    func columns(of types: AttributeType...) -> [(Int, BoundField)] {
-      fields.enumerated().filter { types.contains($1.type) }.map { ($0, $1) }
-    }
-    byKind = (
-      columns(of: .bool, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .uint64),
-      columns(of: .float, .double, .date), columns(of: .string, .url),
-      columns(of: .decimal, .data, .codable, .uuid)
-    )
   }
 
   /// Returns the same fields in memory of their own.
   @usableFromInline
   func copy() -> RowFields {
-    RowFields(table: table, fields: fields.map(\.self), hasTransients: hasTransients)
+    RowFields(
+      table: table, fields: fields.map(\.self), storage: storage, hasTransients: hasTransients)
   }
 
   /// `T` must be the entity that the fields are of. The value is passed with `&` to spare a copy.
@@ -69,7 +61,7 @@ final class RowFields: Sendable {
   }
 
   @inline(never)
-  private func values(at base: UnsafeRawPointer) -> [StoredValue] {
+  func values(at base: UnsafeRawPointer) -> [StoredValue] {
     Array(unsafeUninitializedCapacity: fields.count) { values, count in
       for field in fields {
         values.initializeElement(at: count, to: field.load(from: base))
@@ -89,19 +81,34 @@ final class RowFields: Sendable {
     }
   }
 
+  /// One value of the row of `value`. `T` must be the fields' entity.
+  func value<T: Entity>(_ column: Int, of value: UnsafeMutablePointer<T>) -> StoredValue {
+    self.value(column, at: value)
+  }
+
+  func value(_ column: Int, at base: UnsafeRawPointer) -> StoredValue {
+    fields[column].load(from: base)
+  }
+
+  /// Whether a struct has just the value in a column that the row that it was made from had.
+  func keepsStoredValue(_ column: Int) -> Bool { fields[column].keepsStoredValue }
+
+  /// Passes each column in which the rows of two structs would differ, and its later value.
+  func forEachDifference(
+    from earlier: UnsafeRawPointer, to later: UnsafeRawPointer, _ body: (Int, StoredValue) -> Void
+  ) {
+    for column in fields.indices where !fields[column].isIdentical(in: earlier, later) {
+      let value = fields[column].load(from: later)
+      if value != fields[column].load(from: earlier) { body(column, value) }
+    }
+  }
+
   /// Returns false if a value does not fit its field.
   func write(from values: some ColumnValues, at base: UnsafeMutableRawPointer) -> Bool {
-    // With the type a constant, a value goes to its field with no test of its kind.
-    @inline(always) func copy(_ columns: [(Int, BoundField)], as type: AttributeType?) -> Bool {
-      for (column, field) in columns {
-        let value = values.value(
-          ofColumn: column, type: type ?? field.type, isOptional: field.isOptional)
-        if !field.store(value, at: base) { return false }
-      }
-      return true
+    for column in fields.indices where !fields[column].store(column, of: values, at: base) {
+      return false
     }
-    return copy(byKind.integers, as: .int64) && copy(byKind.reals, as: .double)
-      && copy(byKind.texts, as: .string) && copy(byKind.others, as: nil)
+    return true
   }
 }
 

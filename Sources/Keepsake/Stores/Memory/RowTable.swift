@@ -58,7 +58,7 @@ struct RowTable: Sendable {
 
   private func scan(_ plan: IndexPlan, reversed: Bool, _ body: (Row) throws -> Bool) throws {
     let index = plan.index.map(index)
-    for prefix in plan.prefixes {
+    for prefix in reversed ? plan.prefixes.reversed() : plan.prefixes {
       func position(_ value: (Int) -> StoredValue) -> Int {
         for place in prefix.indices {
           let order = value(place).compare(prefix[place])

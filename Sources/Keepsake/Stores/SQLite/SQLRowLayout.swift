@@ -17,6 +17,8 @@ final class SQLRowLayout: Sendable {
   /// The ID and those columns, as a query selects them from `t0`.
   let selection: String
 
+  /// The columns that binding reads. The spellings are of all the text.
+  let boundColumns: ColumnSet
   private let slots: [Slot]
   private let hasSpelling: Bool
 
@@ -27,6 +29,8 @@ final class SQLRowLayout: Sendable {
       Slot(column: $0, type: table.columns[$0].type, isOptional: table.columns[$0].isOptional)
     }
     hasSpelling = chosen.contains { table.columns[$0].isText }
+    boundColumns = ColumnSet(
+      chosen + (hasSpelling ? table.columns.indices.filter { table.columns[$0].isText } : []))
     names =
       chosen.map { SQLSchema.quote(table.columns[$0].name) } + (hasSpelling ? ["_spelling"] : [])
     selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")

@@ -12,13 +12,13 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     var rest = changes[...]
     while let first = rest.first {
       let (table, inserts, deletes, columns) = (
-        first.table, first.old == nil, first.new == nil, first.columns
+        first.table, first.isInsertion, first.isDeletion, first.columns
       )
       let end = rest.indices.first {
-        changes[$0].table !== table || (changes[$0].old == nil) != inserts
-          || (changes[$0].new == nil) != deletes
-          || changes[$0].columns != columns
+        changes[$0].table !== table || changes[$0].isInsertion != inserts
+          || changes[$0].isDeletion != deletes || changes[$0].columns != columns
       }
+
       let run = rest[..<(end ?? rest.endIndex)]
       rest = rest[run.endIndex...]
       if deletes, run.count >= 1_000,
@@ -31,9 +31,9 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       }
       let rebuilt = try indexesToRebuild(for: run, like: first)
       for index in rebuilt { try connection.execute(SQLSchema.dropIndex(index, of: table)) }
-      if first.old == nil {
+      if first.isInsertion {
         try insert(run, layouts[first.table.number])
-      } else if first.new == nil {
+      } else if first.isDeletion {
         try delete(run, from: first.table)
       } else {
         try update(run, SQLRowLayout(first.table, columns: first.columns), first.columns)
@@ -50,7 +50,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     guard run.count >= 10_000, !connection.hasBusyStatement else { return [] }
     let indexes = change.table.indexes.filter { change.touches(ColumnSet($0)) }
     guard !indexes.isEmpty else { return [] }
-    let most = change.old == nil ? run.count / 2 : run.count * 3 / 2
+    let most = change.isInsertion ? run.count / 2 : run.count * 3 / 2
     return try count(FetchRequest(change.table, limit: most)) < most ? indexes : []
   }
 
@@ -99,7 +99,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     var run: SQLiteStatement?
     defer { run?.finish() }
     try connection.withStatement(key, SQLSchema.update(layout)) { single in
-      var place = changes.startIndex
+      var (place, spare) = (changes.startIndex, [StoredValue]())
       while place < changes.endIndex {
         let first = changes[place].id
         let isRun =
@@ -113,7 +113,9 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
         let statement = isRun ? run ?? single : single
         if isRun { try statement.bind(.integer(first)) }
         for _ in 0..<(isRun ? runLength : 1) {
-          if let row = changes[place].new { try layout.bind(row, to: statement) }
+          if let row = changes[place].new(reading: layout.boundColumns, spare: &spare) {
+            try layout.bind(row, to: statement)
+          }
           place += 1
         }
         if !isRun { try statement.bind(.integer(first)) }

@@ -1,0 +1,107 @@
+import Foundation
+import Keepsake
+import KeepsakeTesting
+import Synchronization
+import Testing
+
+/// Following a relationship from many objects reads ahead, which must not show in what is found.
+@Suite struct LongWalkTests {
+  private struct Road: Entity {
+    var number = 0
+    var houses = ToMany<House>()
+
+    static var rules: [Rule<Self>] {
+      [.relationship(\.houses, inverse: \.road, onDelete: .cascade)]
+    }
+  }
+
+  private struct House: Entity {
+    var number = 0
+    var isLit = false
+    var road: ObjectID<Road>?
+    var rooms = ToMany<Room>()
+
+    static var rules: [Rule<Self>] {
+      [.relationship(\.rooms, inverse: \.house, onDelete: .cascade)]
+    }
+  }
+
+  private struct Room: Entity { var house: ObjectID<House>? }
+
+  private static let count = 200
+
+  /// Some roads have no houses, and the houses of one road are far apart.
+  private func stack(_ store: StoreDescription) async throws -> PersistentContainer {
+    let container = try await PersistentContainer.open(
+      model: ObjectModel(Road.self, House.self, Room.self), store: store)
+    try await container.transaction { graph in
+      let roads = (0..<Self.count).map { graph.insert(Road(number: $0 * 37 % Self.count)).objectID }
+      for number in 0..<2 * Self.count {
+        let house = graph.insert(House(number: number, road: roads[number * number % Self.count]))
+        if number.isMultiple(of: 2) { graph.insert(Room(house: house.objectID)) }
+      }
+    }
+    return container
+  }
+
+  private static func check(_ road: Managed<Road>, in graph: ObjectGraph) throws {
+    #expect(try Array(road.houses) == graph.fetch(House.filter { $0.road == road.objectID }))
+  }
+
+  @Test(arguments: TestStore.all)
+  func eachOwnerGetsItsOwnMembers(store: TestStore) async throws {
+    let context = try await stack(store.makeDescription()).newBackgroundContext()
+    for query in [Road.all, Road.all.sorted(by: \.number), Road.filter { $0.number < 120 }] {
+      for query in [query, query.prefetching(\.houses)] {
+        try await context.perform { graph in
+          for road in try graph.fetch(query) { try Self.check(road, in: graph) }
+        }
+      }
+    }
+  }
+
+  @Test(arguments: TestStore.all, [false, true])
+  func changesToOwnersThatAreStillToComeAreSeen(store: TestStore, prefetches: Bool) async throws {
+    try await stack(store.makeDescription()).newBackgroundContext().perform { graph in
+      let roads = try graph.fetch(prefetches ? Road.all.prefetching(\.houses) : Road.all)
+      let houses = try graph.fetch(House.all)
+      for (place, road) in roads.enumerated() {
+        switch place {
+        case 40: houses[1].road = roads[41].objectID
+        case 80: graph.insert(House(road: roads[81].objectID))
+        case 120: try graph.delete(houses[11])
+        default: break
+        }
+        try Self.check(road, in: graph)
+      }
+    }
+  }
+
+  @Test(arguments: [false, true])
+  func aLongWalkTakesFewQueries(prefetches: Bool) async throws {
+    let statements = Mutex(0)
+    let container = try await stack(
+      .sqliteInMemory.loggingSQL { _ in statements.withLock { $0 += 1 } })
+    statements.withLock { $0 = 0 }
+    let rooms = try await container.newBackgroundContext().perform { graph in
+      try graph.fetch(prefetches ? Road.all.prefetching(\.houses) : Road.all)
+        .flatMap { try $0.houses }.flatMap { try $0.rooms }.count
+    }
+    #expect(rooms == Self.count)
+    #expect(statements.withLock { $0 } < (prefetches ? 70 : 100))
+  }
+
+  @Test func anUnreadableMemberTroublesOnlyItsOwner() async throws {
+    let store = try TestStore.sqlite.makeDescription()
+    let context = try await stack(store).newBackgroundContext()
+    // This house is on the road in place 64.
+    try OtherProgram(#require(store.url), runs: "UPDATE House SET isLit = 2 WHERE number = 8")
+    func walk(_ count: Int) async throws -> Int {
+      try await context.perform {
+        try $0.fetch(Road.all).prefix(count).flatMap { try $0.houses }.count
+      }
+    }
+    #expect(try await walk(64) == (0..<2 * Self.count).count { $0 * $0 % Self.count < 64 })
+    await #expect(throws: ObjectError.self) { try await walk(65) }
+  }
+}
