@@ -77,10 +77,10 @@ actor Baseline {
   }
 
   /// Reads each row of `parent`, and the items whose category is its ID, in one transaction.
-  func familyChecksum() throws -> Int {
+  func familyChecksum(parents: String) throws -> Int {
     var sum = 0
     try inTransaction("BEGIN") {
-      for parent in try fetch("SELECT * FROM parent") {
+      for parent in try fetch(parents) {
         sum += try fetch("SELECT * FROM item WHERE category = ?", Int(parent.id)).reduce(0) {
           $0 + $1.item.count
         }
@@ -94,6 +94,17 @@ actor Baseline {
     try inTransaction {
       for (id, item) in try fetch() {
         sqlite3_bind_int64(statement, 1, Int64(item.changedCount))
+        sqlite3_bind_int64(statement, 2, id)
+        try run(statement)
+      }
+    }
+  }
+
+  func fetchAndRename(where condition: String) throws {
+    let statement = try statement("UPDATE item SET name = ? WHERE id = ?")
+    try inTransaction {
+      for (id, item) in try fetch("SELECT * FROM item WHERE \(condition)") {
+        bind(item.name + "!", to: statement, at: 1)
         sqlite3_bind_int64(statement, 2, id)
         try run(statement)
       }

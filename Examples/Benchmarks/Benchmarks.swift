@@ -9,6 +9,7 @@ enum Benchmarks {
 
     suites:
       peers        the standard workloads, against hand-written SQLite (the default)
+      variants     other forms of those workloads, which have no targets
       files        opening and saving the XML and binary stores
       features     each feature at N rows, against ten times its cost at a tenth of N
       tools        the same for importing, and keepsake-tool's commands (build that first)
@@ -75,6 +76,7 @@ enum Benchmarks {
     let workloads: [Workload] =
       switch suite {
       case "peers": Workload.rows(rows) + Workload.saves + Workload.graphs
+      case "variants": Workload.variants(rows)
       case "files": Workload.fileStores(rows)
       case "features" where rows.isMultiple(of: 200): Workload.features(rows, store: store)
       case "tools" where rows.isMultiple(of: 200) && isFile(store):

@@ -84,7 +84,7 @@ extension Workload {
   /// Walking relationships, and the stacks that tests make.
   static var graphs: [Workload] {
     [
-      families,
+      families("2,000 parents with their 20 children each", required: 3, goal: 1.4),
       testStack(
         "Test stack in memory", path: { _ in ":memory:" }, store: .inMemory, required: 0.5,
         goal: 0.2),
@@ -94,17 +94,20 @@ extension Workload {
     ]
   }
 
-  private static var families: Workload {
+  static func families(
+    _ name: String, required: Double? = nil, goal: Double? = nil,
+    sql: String = "SELECT * FROM parent", query: Query<Parent> = Parent.all
+  ) -> Workload {
     let parents = Item.make(2_000)
     let children = Item.make(40_000).map { item in
       var child = item
       child.category = item.count / 20 + 1
       return child
     }
-    return Workload(name: "2,000 parents with their 20 children each", required: 3, goal: 1.4) {
+    return Workload(name: name, required: required, goal: goal) {
       trial in
       let baseline = try await trial.baseline(with: children, parents: parents)
-      return try await trial.measure { try await baseline.familyChecksum() }
+      return try await trial.measure { try await baseline.familyChecksum(parents: sql) }
     } keepsake: { trial in
       let container = try await trial.container(ObjectModel(Parent.self, Child.self)) { graph in
         let ids = parents.map {
@@ -120,7 +123,7 @@ extension Workload {
       }
       return try await trial.measure {
         try await container.newBackgroundContext().perform { graph in
-          try graph.fetch(Parent.all).sum { parent in try parent.children.sum { $0.count } }
+          try graph.fetch(query).sum { parent in try parent.children.sum { $0.count } }
         }
       }
     }
