@@ -23,12 +23,37 @@ final class FollowedQuery<T: Entity>: Sendable {
     // Under the same stamp, only a program other than Keepsake can have changed anything.
     guard let last, last.query === self, last.stamp != stamp, request.limit == nil,
       request.offset == 0, Footprint(request).reached.isEmpty,
-      let touched = underlay.saves(from: last.stamp, to: stamp)?.flatMap({
-        $0.entries[request.table.number].rowIDs
-      }), touched.count <= 64 + last.rows.count / 4
+      let touched = try underlay.saves(from: last.stamp, to: stamp)?.touchedIDs(
+        request, hasEditsAbove: !stamp.revisions.isEmpty),
+
+      touched.count <= 64 + last.rows.count / 4
     else { return Run(rows: try underlay.source.rows(request), query: self, stamp: stamp) }
     let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: underlay.source)
     return Run(rows: rows, stretches: stretches, query: self, stamp: stamp)
+  }
+}
+
+extension [CommitLog.Save] {
+  /// The IDs of the changed rows that may have been in a request's result, or be in it now.
+  ///
+  /// - Parameter hasEditsAbove: Whether unsaved changes may show those rows with other values.
+  fileprivate func touchedIDs(_ request: FetchRequest, hasEditsAbove: Bool) throws -> [Int64] {
+    let evaluator = Evaluator(nil)
+    func matches(_ row: Row?) throws -> Bool {
+      try row.map { try evaluator.holds(request.filter, for: $0) } ?? false
+    }
+    var ids: [Int64] = []
+    for save in self {
+      guard let rows = save.rows, !hasEditsAbove else {
+        ids += save.changes.entries[request.table.number].rowIDs
+        continue
+      }
+      for change in rows
+      where try change.table === request.table && (matches(change.new) || matches(change.old)) {
+        ids.append(change.id)
+      }
+    }
+    return ids
   }
 }
 

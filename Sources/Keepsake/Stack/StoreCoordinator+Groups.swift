@@ -58,7 +58,10 @@ extension StoreCoordinator {
       let isQuick =
         start.duration(to: .now) < .milliseconds(1) && quickStore?.mayWaitForReaders == false
       state.withLock { $0.commitsQuickly = isQuick }
-      log.record(group.writes.compactMap(\.changes), after: group.version)
+      let saves = group.writes.compactMap { write in
+        write.changes.map { CommitLog.Save($0, rows: write.rows) }
+      }
+      log.record(saves, after: group.version)
       knownHistory = (group.version + 1, group.historyEnd)
     }
     group.transaction.finish()

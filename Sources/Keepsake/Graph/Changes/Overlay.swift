@@ -89,7 +89,7 @@ struct Underlay {
   func stamp() throws -> Stamp { Stamp(version: try reader.version(), revisions: revisions) }
 
   /// The saves that lead from one state to another, if they are known and are all that differs.
-  func saves(from old: Stamp, to new: Stamp) -> [ChangeSet]? {
+  func saves(from old: Stamp, to new: Stamp) -> [CommitLog.Save]? {
     old.revisions == new.revisions ? log.saves(from: old.version, to: new.version) : nil
   }
 

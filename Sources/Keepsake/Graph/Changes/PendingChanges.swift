@@ -90,7 +90,7 @@ struct PendingChanges: Sendable {
         edit.move(onto: row)
         self.edit(schema) { $0.set(edit, for: id) }
       }
-      if let touched = saves?.flatMap({ $0.entries[schema.number].rowIDs }) {
+      if let touched = saves?.flatMap({ $0.changes.entries[schema.number].rowIDs }) {
         if touched.isEmpty { continue }
         for id in touched { if let edit = table.edits[id] { try move(id, edit) } }
       } else {

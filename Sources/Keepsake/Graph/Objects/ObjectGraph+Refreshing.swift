@@ -45,7 +45,7 @@ extension ObjectGraph {
       if suspectsOtherWriters { heldStamp = nil }
       guard stamp != heldStamp else { return }
       if let saves = heldStamp.flatMap({ underlay.saves(from: $0, to: stamp) }) {
-        for save in saves { try refresh(touchedBy: save) }
+        for save in saves { try refresh(touchedBy: save.changes) }
       } else {
         try refresh(registry.objects)
       }

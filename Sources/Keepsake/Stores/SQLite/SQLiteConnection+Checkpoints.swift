@@ -8,7 +8,7 @@ import Foundation
 extension SQLiteConnection {
   /// The pages between checkpoints. Writing over a log is twice as quick to sync as adding to one,
   /// so it is started afresh sooner than SQLite's own 1,000.
-  private static let usualLogSize: Int32 = 256
+  static let usualLogSize: Int32 = 256
   /// The pages from which a writer waits for readers.
   private static let longLogSize: Int32 = 2_000
 

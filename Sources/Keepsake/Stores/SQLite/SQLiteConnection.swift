@@ -27,6 +27,8 @@ final class SQLiteConnection {
   /// when it last waited for readers in vain.
   var logSizes: (last: Int32, atCheckpoint: Int32, atWait: Int32) = (0, 0, 0)
 
+  /// The size of the log's file in bytes, when that was last looked at.
+  var logRoom: Int64 = 0
   /// Whether a checkpoint has been put off, so that a large commit could be answered first.
   var owesCheckpoint = false
   /// Called before each attempt at a checkpoint.

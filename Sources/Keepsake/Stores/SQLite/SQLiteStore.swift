@@ -58,6 +58,8 @@ final class SQLiteStore: QuickCommittingStore, @unchecked Sendable {
         ? "PRAGMA query_only = ON" : SQLSchema.writerSettings(syncs: kind == .sqlite))
     if !options.isReadOnly { connection.takeOverCheckpoints() }
     if creates { connection.setCheckpointsOnClose(kind == .sqlite) }
+    // A log that is never synced gains nothing from room made ahead.
+    if kind != .sqlite { connection.logRoom = .max }
     let reserves = creates && !isNew
     if creates, try connection.run("PRAGMA journal_mode = WAL", as: .string) != .text("wal") {
       throw file.error(.inputOutput, "the file system does not support a write-ahead log")

@@ -61,6 +61,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
   func commit(nextID: Int64) throws {
     try checkIsOpen()
     try connection.run("UPDATE keepsake_state SET version = ?", Int.encode(version() + 1))
+    connection.makeRoomInLog()
     try connection.commit()
     onCommit()
   }
