@@ -5,7 +5,7 @@ import KeepsakeTesting
 @main
 enum Benchmarks {
   static let usage = """
-    usage: benchmarks [SUITE] [--json] [--rounds N] [--rows N] [--only TEXT] [--store KIND]
+    usage: benchmarks [SUITE] [--json] [--rounds N] [--rows N] [--only TEXT] [--store KIND] [--in KIND]
 
     suites:
       peers        the standard workloads, against hand-written SQLite (the default)
@@ -17,7 +17,8 @@ enum Benchmarks {
       memory       the peak memory of large jobs
 
       --store KIND for features, tools and growth: sqlite, inMemory, sqliteInMemory, xml or binary
-      --json       print the results as JSON
+      --in KIND    the context for the fetches and bulk saves of peers: background, main or child
+    --json       print the results as JSON
       --cold       leave out the round that warms up
       --rounds N   take the median of N rounds (7)
       --rows N     the size of the large workloads (100000; for features and tools, a multiple of 200)
@@ -36,7 +37,7 @@ enum Benchmarks {
   @concurrent
   private static func run(_ arguments: [String]) async throws {
     var (isJSON, rounds, rows, only, suite) = (false, 7, 100_000, "", "peers")
-    var (rest, store, warmsUp) = (arguments[...], "sqlite", true)
+    var (rest, store, warmsUp, place) = (arguments[...], "sqlite", true, ContextKind.background)
     defer { Trial.writtenLibraries.withLock { $0 = [:] } }
     func number() throws -> Int {
       guard let number = rest.popFirst().flatMap(Int.init), number > 0 else {
@@ -52,6 +53,11 @@ enum Benchmarks {
       case "--rows": rows = try number()
       case "--only": only = rest.popFirst() ?? ""
       case "--store": store = rest.popFirst() ?? ""
+      case "--in":
+        guard let kind = rest.popFirst().flatMap(ContextKind.init) else {
+          throw Workload.Mismatch(description: usage)
+        }
+        place = kind
       case "--memory-of":
         guard let job = rest.popFirst().flatMap(MemoryUse.init), let path = rest.popFirst() else {
           throw Workload.Mismatch(description: usage)
@@ -75,7 +81,7 @@ enum Benchmarks {
     }
     let workloads: [Workload] =
       switch suite {
-      case "peers": Workload.rows(rows) + Workload.saves + Workload.graphs
+      case "peers": Workload.rows(rows, in: place) + Workload.saves + Workload.graphs(in: place)
       case "variants": Workload.variants(rows)
       case "files": Workload.fileStores(rows)
       case "features" where rows.isMultiple(of: 200): Workload.features(rows, store: store)

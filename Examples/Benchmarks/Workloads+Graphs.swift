@@ -82,9 +82,9 @@ private enum Others {
 
 extension Workload {
   /// Walking relationships, and the stacks that tests make.
-  static var graphs: [Workload] {
+  static func graphs(in place: ContextKind) -> [Workload] {
     [
-      families("2,000 parents with their 20 children each", required: 3, goal: 1.4),
+      families("2,000 parents with their 20 children each", required: 3, goal: 1.4, in: place),
       testStack(
         "Test stack in memory", path: { _ in ":memory:" }, store: .inMemory, required: 0.5,
         goal: 0.2),
@@ -96,7 +96,8 @@ extension Workload {
 
   static func families(
     _ name: String, required: Double? = nil, goal: Double? = nil,
-    sql: String = "SELECT * FROM parent", query: Query<Parent> = Parent.all
+    sql: String = "SELECT * FROM parent", query: Query<Parent> = Parent.all,
+    in place: ContextKind = .background
   ) -> Workload {
     let parents = Item.make(2_000)
     let children = Item.make(40_000).map { item in
@@ -122,7 +123,7 @@ extension Workload {
         }
       }
       return try await trial.measure {
-        try await container.newBackgroundContext().perform { graph in
+        try await place.context(container).perform { graph in
           try graph.fetch(query).sum { parent in try parent.children.sum { $0.count } }
         }
       }

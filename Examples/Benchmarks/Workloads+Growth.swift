@@ -1,3 +1,4 @@
+import Foundation
 import Keepsake
 import KeepsakeTesting
 
@@ -73,7 +74,54 @@ extension Workload {
           reference: side(inChild: true, $1),
           keepsake: side(unsaved: unsaved, inChild: true, $1))
       }
-      + [duringWrite(count, store: store, reads[2].1)]
+      + [duringWrite(count, store: store, reads[2].1), mainActor(store: store, isLockedOut: false)]
+      + (store == "sqlite" ? [mainActor(store: store, isLockedOut: true)] : [])
+  }
+
+  /// Jobs on the main actor while its own context writes and syncs 50 MB, or waits for another stack to
+  /// let go of the lock. If the save held the main actor, they would take as long as it does.
+  private static func mainActor(store: String, isLockedOut: Bool) -> Workload {
+    func side(saves: Bool) -> Side {
+      { trial in
+        let container = try await trial.library(of: 1_000, in: store)
+        let ids = try await container.mainContext.fetch(Book.all.objectIDs)
+        let (steps, step) = AsyncStream<Void>.makeStream()
+        var progress = steps.makeAsyncIterator()
+        let release = DispatchSemaphore(value: 0)
+        let rival = Task {
+          guard isLockedOut else { return }
+          try await container.openAnother().closing { other in
+            try await other.transaction { _ in
+              step.yield()
+              release.wait()
+            }
+          }
+        }
+        if isLockedOut { await progress.next() }
+        let cover = Data(count: isLockedOut ? 1 : 50 << 20)
+        let save = Task { @MainActor in
+          container.mainGraph.insert(Book(cover: cover))
+          step.yield()
+          if saves { try await container.mainContext.save() }
+        }
+        await progress.next()
+        var sum = 0
+        try await trial.measure {
+          for id in ids.prefix(500) {
+            sum += try await MainActor.run {
+              try container.mainGraph.existingObject(with: id).serial
+            }
+          }
+        }
+        release.signal()
+        _ = try await (rival.value, save.value)
+        return sum
+      }
+    }
+    return Workload(
+      name:
+        "Main actor: while its save \(isLockedOut ? "waits for a lock" : "writes and syncs") against none",
+      reference: side(saves: false), keepsake: side(saves: true))
   }
 
   private static func duringWrite(_ count: Int, store: String, _ step: @escaping Step) -> Workload {

@@ -4,14 +4,14 @@ import KeepsakeTesting
 
 extension Workload {
   /// Reading and writing many rows.
-  static func rows(_ count: Int) -> [Workload] {
+  static func rows(_ count: Int, in place: ContextKind = .background) -> [Workload] {
     let items = Item.make(count)
     let label = count.formatted(.number.locale(Locale(identifier: "en_US")))
     let stored: @Sendable (Baseline) async throws -> Int = {
       try await $0.fetch().sum { $0.item.checksum }
     }
     let saved: @Sendable (PersistentContainer) async throws -> Int = {
-      try await $0.newBackgroundContext().fetch(Item.all).sum { $0.wrappedValue.checksum }
+      try await place.context($0).fetch(Item.all).sum { $0.wrappedValue.checksum }
     }
     let fetchBaseline: Side = { trial in
       let baseline = try await trial.baseline(with: items)
@@ -29,7 +29,7 @@ extension Workload {
       } keepsake: { trial in
         let container = try await trial.container(with: seed)
         try await trial.measure {
-          try await container.newBackgroundContext().performAndSave(keepsake)
+          try await place.context(container).performAndSave(toStore: true, keepsake)
         }
         return try await saved(container)
       }
@@ -51,7 +51,7 @@ extension Workload {
         name: "Fetch \(label) as managed objects", required: 2.2, goal: 1.4,
         reference: fetchBaseline
       ) { trial in
-        let context = try await trial.container(with: items).newBackgroundContext()
+        let context = try await place.context(trial.container(with: items))
         return try await trial.measure {
           try await context.perform { try $0.fetch(Item.all).sum { $0.wrappedValue.checksum } }
         }
@@ -77,7 +77,7 @@ extension Workload {
         }
         return sum
       } keepsake: { trial in
-        let context = try await trial.container(with: items).newBackgroundContext()
+        let context = try await place.context(trial.container(with: items))
         let ids = try await context.fetch(Item.all.objectIDs)
         var sum = 0
         try await trial.measure {
@@ -100,7 +100,7 @@ extension Workload {
         }
         return sum
       } keepsake: { trial in
-        let context = try await trial.container(with: items).newBackgroundContext()
+        let context = try await place.context(trial.container(with: items))
         var sum = 0
         try await trial.measure {
           for place in lookups.prefix(2_000) {
