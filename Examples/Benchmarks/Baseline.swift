@@ -69,6 +69,17 @@ actor Baseline {
     return rows
   }
 
+  /// The first column of each row of a result, as an integer.
+  func integers(_ sql: String) throws -> [Int] {
+    let statement = try statement(sql)
+    defer { sqlite3_reset(statement) }
+    var values: [Int] = []
+    while sqlite3_step(statement) == SQLITE_ROW {
+      values.append(Int(sqlite3_column_int64(statement, 0)))
+    }
+    return values
+  }
+
   func item(id: Int) throws -> Item? {
     let statement = try statement("SELECT * FROM item WHERE id = ?")
     defer { sqlite3_reset(statement) }

@@ -37,7 +37,7 @@ enum Benchmarks {
   @concurrent
   private static func run(_ arguments: [String]) async throws {
     var (isJSON, rounds, rows, only, suite) = (false, 7, 100_000, "", "peers")
-    var (rest, store, warmsUp, place) = (arguments[...], "sqlite", true, ContextKind.background)
+    var (rest, store, warmsUp, kind) = (arguments[...], "sqlite", true, ContextKind.background)
     defer { Trial.writtenLibraries.withLock { $0 = [:] } }
     func number() throws -> Int {
       guard let number = rest.popFirst().flatMap(Int.init), number > 0 else {
@@ -54,10 +54,10 @@ enum Benchmarks {
       case "--only": only = rest.popFirst() ?? ""
       case "--store": store = rest.popFirst() ?? ""
       case "--in":
-        guard let kind = rest.popFirst().flatMap(ContextKind.init) else {
+        guard let given = rest.popFirst().flatMap(ContextKind.init) else {
           throw Workload.Mismatch(description: usage)
         }
-        place = kind
+        kind = given
       case "--memory-of":
         guard let job = rest.popFirst().flatMap(MemoryUse.init), let path = rest.popFirst() else {
           throw Workload.Mismatch(description: usage)
@@ -81,8 +81,8 @@ enum Benchmarks {
     }
     let workloads: [Workload] =
       switch suite {
-      case "peers": Workload.rows(rows, in: place) + Workload.saves + Workload.graphs(in: place)
-      case "variants": Workload.variants(rows)
+      case "peers": Workload.rows(rows, in: kind) + Workload.saves + Workload.graphs(in: kind)
+      case "variants": Workload.variants(rows) + Workload.calls(rows)
       case "files": Workload.fileStores(rows)
       case "features" where rows.isMultiple(of: 200): Workload.features(rows, store: store)
       case "tools" where rows.isMultiple(of: 200) && isFile(store):

@@ -82,9 +82,9 @@ private enum Others {
 
 extension Workload {
   /// Walking relationships, and the stacks that tests make.
-  static func graphs(in place: ContextKind) -> [Workload] {
+  static func graphs(in kind: ContextKind) -> [Workload] {
     [
-      families("2,000 parents with their 20 children each", required: 3, goal: 1.4, in: place),
+      families("2,000 parents with their 20 children each", required: 3, goal: 1.4, in: kind),
       testStack(
         "Test stack in memory", path: { _ in ":memory:" }, store: .inMemory, required: 0.5,
         goal: 0.2),
@@ -97,7 +97,7 @@ extension Workload {
   static func families(
     _ name: String, required: Double? = nil, goal: Double? = nil,
     sql: String = "SELECT * FROM parent", query: Query<Parent> = Parent.all,
-    in place: ContextKind = .background
+    in kind: ContextKind = .background
   ) -> Workload {
     let parents = Item.make(2_000)
     let children = Item.make(40_000).map { item in
@@ -123,7 +123,7 @@ extension Workload {
         }
       }
       return try await trial.measure {
-        try await place.context(container).perform { graph in
+        try await kind.context(container).perform { graph in
           try graph.fetch(query).sum { parent in try parent.children.sum { $0.count } }
         }
       }

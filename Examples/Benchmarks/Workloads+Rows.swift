@@ -4,14 +4,14 @@ import KeepsakeTesting
 
 extension Workload {
   /// Reading and writing many rows.
-  static func rows(_ count: Int, in place: ContextKind = .background) -> [Workload] {
+  static func rows(_ count: Int, in kind: ContextKind = .background) -> [Workload] {
     let items = Item.make(count)
     let label = count.formatted(.number.locale(Locale(identifier: "en_US")))
     let stored: @Sendable (Baseline) async throws -> Int = {
       try await $0.fetch().sum { $0.item.checksum }
     }
     let saved: @Sendable (PersistentContainer) async throws -> Int = {
-      try await place.context($0).fetch(Item.all).sum { $0.wrappedValue.checksum }
+      try await kind.context($0).fetch(Item.all).sum { $0.wrappedValue.checksum }
     }
     let fetchBaseline: Side = { trial in
       let baseline = try await trial.baseline(with: items)
@@ -29,7 +29,7 @@ extension Workload {
       } keepsake: { trial in
         let container = try await trial.container(with: seed)
         try await trial.measure {
-          try await place.context(container).performAndSave(toStore: true, keepsake)
+          try await kind.context(container).performAndSave(toStore: true, keepsake)
         }
         return try await saved(container)
       }
@@ -51,7 +51,7 @@ extension Workload {
         name: "Fetch \(label) as managed objects", required: 2.2, goal: 1.4,
         reference: fetchBaseline
       ) { trial in
-        let context = try await place.context(trial.container(with: items))
+        let context = try await kind.context(trial.container(with: items))
         return try await trial.measure {
           try await context.perform { try $0.fetch(Item.all).sum { $0.wrappedValue.checksum } }
         }
@@ -77,16 +77,19 @@ extension Workload {
         }
         return sum
       } keepsake: { trial in
-        let context = try await place.context(trial.container(with: items))
+        let context = try await kind.context(trial.container(with: items))
         let ids = try await context.fetch(Item.all.objectIDs)
-        var sum = 0
-        try await trial.measure {
-          for place in lookups {
-            sum += try await context.object(with: ids[place])?.wrappedValue.checksum ?? 0
+        return try await trial.measure {
+          try await kind.calling {
+            var sum = 0
+            for place in lookups {
+              sum += try await context.object(with: ids[place])?.wrappedValue.checksum ?? 0
+            }
+            return sum
           }
         }
-        return sum
       },
+
       Workload(name: "2,000 indexed queries", required: 0.9, goal: 0.6) { trial in
         let baseline = try await trial.baseline(with: items)
         let sql = "SELECT * FROM item WHERE category = ? ORDER BY name LIMIT 20"
@@ -100,16 +103,18 @@ extension Workload {
         }
         return sum
       } keepsake: { trial in
-        let context = try await place.context(trial.container(with: items))
-        var sum = 0
-        try await trial.measure {
-          for place in lookups.prefix(2_000) {
-            sum += try await context.fetch(Item.firstByName(in: place % Item.categoryCount)).sum {
-              $0.wrappedValue.checksum
+        let context = try await kind.context(trial.container(with: items))
+        return try await trial.measure {
+          try await kind.calling {
+            var sum = 0
+            for place in lookups.prefix(2_000) {
+              sum += try await context.fetch(Item.firstByName(in: place % Item.categoryCount)).sum {
+                $0.wrappedValue.checksum
+              }
             }
+            return sum
           }
         }
-        return sum
       },
     ]
   }

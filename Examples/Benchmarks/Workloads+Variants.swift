@@ -51,6 +51,15 @@ extension Workload {
       fetching("sorted by an index", "ORDER BY category, id", Item.all.sorted(by: \.category)),
       fetching("sorted by text with no index", "ORDER BY name, id", Item.all.sorted(by: \.name)),
       [
+        Workload(name: "Objects kept from the main graph") { trial in
+          let baseline = try await trial.baseline(with: items)
+          return try await trial.measure { try await baseline.fetch().sum { $0.item.count } }
+        } keepsake: { trial in
+          let container = try await trial.container(with: items)
+          return try await trial.measure {
+            try await MainActor.run { try container.mainGraph.fetch(Item.all).sum { $0.count } }
+          }
+        },
         renaming("Change text in each, save", "1", Item.all),
         renaming("Change text in every third, save", "isFlagged = 1", flagged),
         families(

@@ -130,10 +130,8 @@ public final class Managed<T: Entity>: AnyManaged {
 
   @usableFromInline
   func reportAccess(to keyPath: PartialKeyPath<T>?) {
-    let property = keyPath.flatMap { self.property(for: PropertyKey($0)) }
-    let signals = tracking.signals ?? PropertySignals()
-    tracking.makeExtras().signals = signals
-    signals.access(property)
+    guard let signals = signalsForReading() else { return }
+    signals.access(keyPath.flatMap { property(for: PropertyKey($0)) })
   }
 }
 

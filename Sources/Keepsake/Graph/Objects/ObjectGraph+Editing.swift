@@ -34,10 +34,12 @@ extension ObjectGraph {
     try edit { editor in
       try check(object, mayBeDeleted: true)
       guard object.tracking.defect == nil, let table = object.rowTable else { return }
-      guard !isMain else { return try editor.delete(seenAs: [object.cleanRow], in: table) }
+      guard object.tracking.isCurrent else {
+        return try editor.delete(seenAs: [object.cleanRow], in: table)
+      }
       let count = editor.journal.count
       try editor.delete(object.cleanRow, in: table)
-      object.tracking.defect = .deleted
+      try show(nil, in: object)
       try syncObjects(showing: count)
     }
   }
@@ -46,19 +48,20 @@ extension ObjectGraph {
   public func delete<T>(_ objects: some Sequence<Managed<T>>) throws {
     try edit { editor in
       let table = try model.binding(for: T.self).table
-      var rows: [Row] = []
+      var (rows, areCurrent) = ([Row](), true)
       for object in objects {
         try check(object, mayBeDeleted: true)
+        areCurrent = areCurrent && object.tracking.isCurrent
         if object.tracking.defect == nil { rows.append(object.cleanRow) }
       }
       if rows.count > 1 {
         var seen: Set<Int64> = []
         rows.removeAll { !seen.insert($0.id).inserted }
       }
-      if isMain {
-        try editor.delete(seenAs: rows, in: table)
-      } else {
+      if areCurrent {
         try editor.delete(rows, in: table)
+      } else {
+        try editor.delete(seenAs: rows, in: table)
       }
     }
   }

@@ -3,11 +3,12 @@ extension ObjectGraph {
   public func object<T>(with id: ObjectID<T>) throws -> Managed<T>? {
     try operate {
       let binding = try model.binding(for: T.self)
-      // In a background graph, an object is from this operation, and so is current.
-      if !isMain, editor.notes == nil, let known = registry[id.number, binding.table] as? Managed<T>
+      if editor.notes == nil, let known = registry[id.number, binding.table] as? Managed<T>,
+        known.tracking.isCurrent
       {
         return known.tracking.defect == nil ? known : nil
       }
+
       return try source().row(id.number, in: binding.table).map(ObjectMaker(self).object)
     }
   }

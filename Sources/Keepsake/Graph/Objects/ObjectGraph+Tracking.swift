@@ -1,17 +1,18 @@
 /// Knows which objects have been given out and edited, and keeps them showing the current rows.
 extension ObjectGraph {
   /// Returns the instance that the graph has given out for a row that it shows now, if any.
+  ///
+  /// - Parameter row: It is asked for only if the instance may be out of date.
   @usableFromInline
-  func knownObject(for row: Row, _ fields: RowFields) throws -> AnyManaged? {
-    guard let known = registry[row.id, fields.table] else { return nil }
-    if isMain { try show(row, in: known) }
+  func knownObject(_ id: Int64, _ fields: RowFields, row: () throws -> Row) throws -> AnyManaged? {
+    guard let known = registry[id, fields.table] else { return nil }
+    guard !known.tracking.isCurrent else { return known }
+    try show(row(), in: known)
+    if !registry.holdsWeakly {
+      registry.add(known, in: fields.table.number)
+      known.tracking.isCurrent = true
+    }
     return known
-  }
-
-  /// Whether `knownObject` or `register` would read more of a row than its ID.
-  @usableFromInline
-  func needsRows(for fields: RowFields) -> Bool {
-    fields.table.hasCodableColumns || (isMain && !registry.isEmpty)
   }
 
   /// An ID above which `knownObject` would find nothing.
@@ -28,11 +29,21 @@ extension ObjectGraph {
   @usableFromInline
   func register(_ object: AnyManaged, values: [StoredValue]?) {
     guard let table = object.rowTable else { return }
-    registry.add(object, id: object.rowID, in: table.number)
+    registry.add(object, in: table.number)
     if table.hasCodableColumns { object.tracking.values = values }
-    guard isMain else { return }
+    if isMain && registry.holdsWeakly {
+      keepWatching(for: object)
+    } else {
+      object.tracking.isCurrent = true
+    }
+  }
+
+  /// Has the main graph hear of commits for as long as an object lives.
+  func keepWatching(for object: AnyManaged) {
+    guard object.tracking.extras?.watch == nil else { return }
     let kept = watch ?? CommitWatch()
-    (watch, object.tracking.makeExtras().watch) = (kept, kept)
+    if watch == nil { watch = kept }
+    object.tracking.makeExtras().watch = kept
   }
 
   /// Throws unless the object belongs to this graph and can be changed.
@@ -59,7 +70,7 @@ extension ObjectGraph {
       return false
     }
     unflushed.appendInBulk(object)
-    if unflushed.count > RowEditor.bulkSize,
+    if unflushed.count > RowEditor.bulkSize, object.tracking.isCurrent,
       let batch = editBatch(of: fields.table) ?? startBatch(fields)
     {
       (object.tracking.place, object.tracking.state) = (object.keepValue(in: batch), .edited)
@@ -81,7 +92,7 @@ extension ObjectGraph {
 
   /// Returns nil unless edits to the entity can be flushed without their rows.
   private func startBatch(_ fields: RowFields) -> EditBatch? {
-    guard !isMain, fields.defersRows, editor.canRecordInBulk(in: fields.table) else { return nil }
+    guard fields.defersRows, editor.canRecordInBulk(in: fields.table) else { return nil }
     if editBatches.isEmpty { editBatches = model.tables.map { _ in nil } }
     editBatches[fields.table.number] = EditBatch(fields)
     return editBatches[fields.table.number]
@@ -146,7 +157,7 @@ extension ObjectGraph {
     deferringFailure {
       for object in unflushed {
         let earlier = object.tracking.state == .edited ? object.cleanRow : nil
-        object.tracking.state = .clean
+        (object.tracking.state, object.tracking.place) = (.clean, -1)
         try show(earlier, in: object)
       }
       for change in editor.journal.reversed() {

@@ -12,7 +12,7 @@ public final class ObjectGraph {
   let isMain: Bool
   let editor: RowEditor
   private let base: GraphBase
-  @exclusivity(unchecked) var registry: ObjectRegistry
+  @exclusivity(unchecked) var registry = ObjectRegistry()
   var undoHistory = UndoHistory()
   /// A failure in a call that could not throw, outside any operation. The next save throws it.
   var deferredFailure: (any Error)?
@@ -23,9 +23,13 @@ public final class ObjectGraph {
   /// The number of operations that have ended.
   private(set) var operationCount = 0
   weak var watch: CommitWatch?
+  /// For the next object of the main graph that is read while something tracks accesses.
+  @exclusivity(unchecked) var spareSignals: PropertySignals?
 
   // What follows lasts for one operation.
   @exclusivity(unchecked) private(set) var isOperating = false
+  /// How many calls of `operate` are under way inside the first.
+  @exclusivity(unchecked) private(set) var nesting = 0
   /// A failure that the operation's own code has not been able to throw, or has caught too late.
   private var failure: (any Error)?
   /// The objects whose state is not `clean`, in the order in which they were first touched.
@@ -47,7 +51,7 @@ public final class ObjectGraph {
     (self.host, self.isMain, self.base) = (host, isMain, base)
     model = host.model
     editor = RowEditor(model: model, makeID: host.makeID, open: base.open)
-    registry = ObjectRegistry(holdsWeakly: isMain)
+
   }
 
   /// The changes that are being saved. Later ones are made on top of them, in the editor.
@@ -63,7 +67,11 @@ public final class ObjectGraph {
   /// another operation it just runs `body`.
   @usableFromInline
   func operate<Result>(_ body: () throws -> Result) throws -> Result {
-    if isOperating { return try body() }
+    if isOperating {
+      nesting += 1
+      defer { nesting -= 1 }
+      return try body()
+    }
     isOperating = true
     let checkpoint = editor.changes
     defer { endOperation() }
@@ -169,6 +177,10 @@ public final class ObjectGraph {
     (unflushed, editBatches, earlierTransients, walks, syncedCount) = ([], [], [], [], 0)
     (failure, undoDirection, clearsUndoHistory, isOperating) = (nil, nil, false, false)
     guard isMain else { return registry.removeAll() }
+    registry.letGo { object in
+      object.tracking.isCurrent = false
+      keepWatching(for: object)
+    }
     if let watch, watch.subscription == nil { watch.subscription = host.watchForCommits() }
     sendQueuedSignals()
   }

@@ -6,7 +6,7 @@ extension ObjectMaker {
   func objects(_ request: FetchRequest, noting note: ((Row) -> Void)? = nil) throws -> [Managed<T>]
   {
     var objects: [Managed<T>] = []
-    let keepsRows = graph.needsRows(for: fields) || note != nil
+    let keepsRows = fields.keepsRows || note != nil
     // No row comes twice, so only the objects from before this call can be met again.
     let highest = graph.highestKnownID(fields)
     let sorter = note == nil ? try ValueSorter(request, fields, in: graph) : nil
@@ -14,15 +14,15 @@ extension ObjectMaker {
       let row = keepsRows ? try cursor.row() : Row(id: id, values: [])
       note?(row)
       objects.appendInBulk(
-        try (id > highest ? nil : known(row))
+        try (id > highest ? nil : known(id) { keepsRows ? row : try cursor.row() })
           ?? newObject(for: row, value: keepsRows ? value(from: row) : value(id, at: cursor)))
     }
     try far?.drain { snapshot, row in
       let row = row ?? Row(id: snapshot.objectID.number, values: [])
       note?(row)
-      objects.appendInBulk(
-        try (row.id > highest ? nil : known(row))
-          ?? newObject(for: row, value: snapshot.wrappedValue))
+      let known =
+        row.id > highest ? nil : try known(row.id) { keepsRows ? row : fields.row(of: snapshot) }
+      objects.appendInBulk(known ?? newObject(for: row, value: snapshot.wrappedValue))
     }
     sorter?.sort(&objects) { Snapshot(objectID: $0.objectID, wrappedValue: $0.entityValue) }
     return objects

@@ -47,12 +47,12 @@ struct ObjectMaker<T: Entity> {
   /// Returns the graph's instance for a row that it shows now.
   @inlinable
   func object(for row: Row) throws -> Managed<T> {
-    try known(row) ?? newObject(for: row, value: value(from: row))
+    try known(row.id) { row } ?? newObject(for: row, value: value(from: row))
   }
 
   @inlinable
-  func known(_ row: Row) throws -> Managed<T>? {
-    guard let known = try graph.knownObject(for: row, fields) else { return nil }
+  func known(_ id: Int64, row: () throws -> Row) throws -> Managed<T>? {
+    guard let known = try graph.knownObject(id, fields, row: row) else { return nil }
     return known as? Managed<T>
   }
 

@@ -1,69 +1,41 @@
 /// The one instance of each object that a graph has given out.
+///
+/// It keeps objects alive until the operation ends. Weak references are slow, so only those that
+/// outlive it get one.
 struct ObjectRegistry {
-  private struct Weak {
-    weak var object: AnyManaged?
-  }
+  private struct Weak { weak var object: AnyManaged? }
 
-  /// One entity's objects, in the order in which they came. That is mostly by ID, which needs no hashing.
-  // @unchecked: a table goes to another thread only to be freed, once its objects are out of reach.
-  private final class Table: @unchecked Sendable {
-    // unchecked: changing these calls nothing but the collections themselves.
-    @exclusivity(unchecked) private(set) var ids: [Int64] = []
-    @exclusivity(unchecked) private(set) var objects: [AnyManaged] = []
-    @exclusivity(unchecked) private(set) var highestID = Int64.min
-    /// How many of the first IDs are in rising order.
-    @exclusivity(unchecked) private var sortedCount = 0
-    /// The places of the rest, as far as a lookup has needed them.
-    @exclusivity(unchecked) private var others = IDIndex()
+  // @unchecked: the lists go to another thread only to be freed, once their objects are out of reach.
+  private struct Remains: @unchecked Sendable { let lists: [IDList<AnyManaged?>] }
 
-    func append(_ object: consuming AnyManaged, id: Int64) {
-      if id > highestID {
-        highestID = id
-        if sortedCount == ids.count { sortedCount += 1 }
-      }
-      ids.append(id)
-      objects.append(object)
-    }
-
-    func place(of id: Int64) -> Int? {
-      guard id <= highestID else { return nil }
-      let place = ids.partitioningIndex(upTo: sortedCount) { $0 >= id }
-      if place < sortedCount && ids[place] == id { return place }
-      return others.place(of: id, among: ids[sortedCount...])
-    }
-  }
-
-  /// Whether the program, not the registry, keeps objects alive.
-  var holdsWeakly: Bool
-  /// By table number.
-  private var strong: [Table] = []
-  private var weak: [RowKey: Weak] = [:]
-  private var sweepAt = 1_024
-
-  init(holdsWeakly: Bool) {
-    self.holdsWeakly = holdsWeakly
-  }
-
-  var isEmpty: Bool { strong.isEmpty && weak.isEmpty }
-
-  /// Whether every object stays alive until the registry is emptied.
-  var keepsAll: Bool { !holdsWeakly && weak.isEmpty }
+  /// Whether the objects that are added now are kept alive by the program alone.
+  var holdsWeakly = false
+  /// Both are by table number. An object may be in both.
+  private var strong: [IDList<AnyManaged?>] = []
+  private var weak: [IDList<Weak>] = []
+  /// How many more weak references there may be before those to freed objects are dropped.
+  private var weakRoom = 1_024
 
   subscript(id: Int64, table: TableSchema) -> AnyManaged? {
-    if table.number < strong.count, let place = strong[table.number].place(of: id) {
-      return strong[table.number].objects[place]
+    let number = table.number
+    if number < strong.count, let place = strong[number].place(of: id) {
+      return strong[number].elements[place]
     }
-
-    return weak.isEmpty ? nil : weak[RowKey(table: table.number, id: id)]?.object
+    guard number < weak.count, let place = weak[number].place(of: id) else { return nil }
+    return weak[number].elements[place].object
   }
 
+  /// Every object, some perhaps twice.
   var objects: [AnyManaged] {
-    weak.values.compactMap(\.object) + strong.flatMap(\.objects)
+    weak.flatMap { $0.elements.compactMap(\.object) }
+      + strong.flatMap { $0.elements.compactMap(\.self) }
   }
 
   /// An ID above which no object of a table is known.
   func highestID(in table: TableSchema) -> Int64 {
-    !weak.isEmpty ? .max : table.number < strong.count ? strong[table.number].highestID : .min
+    max(
+      table.number < strong.count ? strong[table.number].highestID : .min,
+      table.number < weak.count ? weak[table.number].highestID : .min)
   }
 
   /// The IDs of an object that is kept alive, and of those of its table that came after it.
@@ -74,23 +46,65 @@ struct ObjectRegistry {
     return strong[table.number].ids[place...]
   }
 
-  mutating func add(_ object: AnyManaged, id: Int64, in table: Int) {
-    guard !holdsWeakly else { return addWeakly(object, key: RowKey(table: table, id: id)) }
-    while strong.count <= table { strong.append(Table()) }
-    strong[table].append(object, id: id)
+  /// Adds an object that is not yet kept alive here.
+  mutating func add(_ object: AnyManaged, in table: Int) {
+    guard !holdsWeakly else { return adding(upTo: 1) { $0.addWeakly(object, in: table) } }
+    while strong.count <= table { strong.append(IDList()) }
+    strong[table].append(object, id: object.rowID)
+  }
+
+  /// Stops keeping objects alive, and passes to `body` each that something else still does.
+  mutating func letGo(survivor body: (AnyManaged) -> Void) {
+    guard !strong.isEmpty else { return }
+    adding(upTo: strongCount) { registry in
+      for (table, list) in registry.strong.enumerated() {
+        for place in list.ids.indices where !isKnownUniquelyReferenced(&list.elements[place]) {
+          // Taking it out lets it be freed as soon as the program drops it.
+          guard let object = list.elements[place].take() else { continue }
+          registry.addWeakly(object, in: table)
+          body(object)
+        }
+      }
+    }
+    freeStrong()
   }
 
   mutating func removeAll() {
-    guard !isEmpty else { return }
-    dispose(of: strong, size: strong.reduce(0) { $0 + $1.ids.count })
-    self = ObjectRegistry(holdsWeakly: holdsWeakly)
+    freeStrong()
+    (weak, weakRoom) = ([], 1_024)
   }
 
-  private mutating func addWeakly(_ object: AnyManaged, key: RowKey) {
-    if weak.count >= sweepAt {
-      weak = weak.filter { $0.value.object != nil }
-      sweepAt = max(1_024, weak.count * 2)
+  private var strongCount: Int { strong.reduce(0) { $0 + $1.ids.count } }
+
+  private mutating func freeStrong() {
+    guard !strong.isEmpty else { return }
+    dispose(of: Remains(lists: strong), size: strongCount)
+    strong = []
+  }
+
+  private mutating func addWeakly(_ object: AnyManaged, in table: Int) {
+
+    while weak.count <= table { weak.append(IDList()) }
+    if let place = weak[table].place(of: object.rowID) {
+      weak[table].elements[place].object = object
+    } else {
+      weak[table].append(Weak(object: object), id: object.rowID)
+      weakRoom -= 1
     }
-    weak[key] = Weak(object: object)
+  }
+
+  /// Lets `body` add weak references, having dropped those to freed objects if it is time to.
+  private mutating func adding(upTo count: Int, _ body: (inout Self) -> Void) {
+    guard count > weakRoom else { return body(&self) }
+    weak = weak.map { old in
+      guard old.elements.contains(where: { $0.object == nil }) else { return old }
+      let list = IDList<Weak>()
+      for (id, entry) in zip(old.ids, old.elements) where entry.object != nil {
+        list.append(entry, id: id)
+      }
+      return list
+    }
+    body(&self)
+    weakRoom = max(1_024, weak.reduce(0) { $0 + $1.ids.count })
   }
 }

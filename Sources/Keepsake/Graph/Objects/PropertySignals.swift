@@ -1,4 +1,5 @@
 import Observation
+import Synchronization
 
 extension Managed: Observable {}
 
@@ -26,6 +27,31 @@ final class PropertySignals: Observable {
     keyPaths.value(for: signal) { \PropertySignals[signal] }
   }
 
+  /// Whether accesses on this thread are being tracked. It errs only by saying that they are.
+  ///
+  /// Observation does not tell, but it hashes a key path only when it records an access.
+  fileprivate var isTracked: Bool { !Self.canTellTracking || hashesAnAccess() }
+
+  private static let canTellTracking = withObservationTracking {
+    PropertySignals().hashesAnAccess()
+  } onChange: {
+  }
+
+  private func hashesAnAccess() -> Bool {
+    let before = Tripwire.count.load(ordering: .relaxed)
+    registrar.access(self, keyPath: Tripwire.keyPath)
+    return Tripwire.count.load(ordering: .relaxed) != before
+  }
+
+  private struct Tripwire: Hashable {
+    static let count = Atomic(0)
+    static let keyPath: any KeyPath<PropertySignals, Bool> & Sendable = \PropertySignals[Tripwire()]
+
+    func hash(into hasher: inout Hasher) { Self.count.wrappingAdd(1, ordering: .relaxed) }
+  }
+
+  private subscript(tripwire: Tripwire) -> Bool { true }
+
   func access(_ property: Property?) {
     let signal =
       property?.column.map(Signal.column) ?? property?.relationship.map(Signal.relationship)
@@ -38,6 +64,21 @@ final class PropertySignals: Observable {
 
   func send(_ signal: Signal) {
     registrar.withMutation(of: self, keyPath: Self.keyPath(for: signal)) {}
+  }
+}
+
+extension AnyManaged {
+  /// The signals through which to report a read. They are slow to make, so an object gets them only once it
+  /// is read by something that tracks accesses.
+  final func signalsForReading() -> PropertySignals? {
+    if let signals = tracking.signals { return signals }
+    let spare = owningGraph.spareSignals ?? PropertySignals()
+    guard spare.isTracked else {
+      owningGraph.spareSignals = spare
+      return nil
+    }
+    (tracking.makeExtras().signals, owningGraph.spareSignals) = (spare, nil)
+    return spare
   }
 }
 

@@ -117,9 +117,11 @@ final class RelationshipWalk {
 }
 
 extension ObjectGraph {
-  /// Returns nil unless the relationship is of the kind, and all objects last as long as the operation.
+  /// Returns nil if the relationship is of another kind, or its members are best kept with their owners: in
+  /// batches, where memory must stay flat, and for a call on the main graph that is an operation by itself.
   func walk(along relationship: Int, from table: TableSchema) -> RelationshipWalk? {
-    guard registry.keepsAll else { return nil }
+    guard !registry.holdsWeakly, !isMain || (nesting > 0 && host.settings.mergesAutomatically)
+    else { return nil }
     if let known = walks.first(where: { $0.owners === table && $0.relationship == relationship }) {
       return known
     }

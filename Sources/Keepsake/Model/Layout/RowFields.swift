@@ -21,6 +21,17 @@ final class RowFields: Sendable {
     reusesEncodings = fields.contains { $0.reusesEncoding }
   }
 
+  /// Whether an object keeps the row that it was made from, since encoding it again would be slow.
+  @usableFromInline var keepsRows: Bool { table.hasCodableColumns }
+
+  /// `T` must be the entity that the fields are of.
+  @usableFromInline
+  func row<T>(of snapshot: Snapshot<T>) -> Row {
+    withUnsafePointer(to: snapshot.wrappedValue) {
+      Row(id: snapshot.objectID.number, values: values(at: $0))
+    }
+  }
+
   /// Returns the same fields in memory of their own.
   @usableFromInline
   func copy() -> RowFields {

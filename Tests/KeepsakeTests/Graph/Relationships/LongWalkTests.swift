@@ -50,11 +50,13 @@ import Testing
 
   @Test(arguments: TestStore.all)
   func eachOwnerGetsItsOwnMembers(store: TestStore) async throws {
-    let context = try await stack(store.makeDescription()).newBackgroundContext()
+    let container = try await stack(store.makeDescription())
     for query in [Road.all, Road.all.sorted(by: \.number), Road.filter { $0.number < 120 }] {
       for query in [query, query.prefetching(\.houses)] {
-        try await context.perform { graph in
-          for road in try graph.fetch(query) { try Self.check(road, in: graph) }
+        for context in [container.newBackgroundContext(), container.mainContext] {
+          try await context.perform { graph in
+            for road in try graph.fetch(query) { try Self.check(road, in: graph) }
+          }
         }
       }
     }
