@@ -62,10 +62,12 @@ extension Workload {
         try await $0.count(Item.filter { $0.name.contains("12") })
       },
       reading(
-        "Count either of two indexed values",
-        "SELECT count(*) FROM item WHERE category = 1 OR category > 998"
+        "Fetch by either of two indexed conditions",
+        "SELECT * FROM item WHERE category = 1 OR category > 998"
       ) {
-        try await $0.fetch(Item.filter { $0.category == 1 || $0.category > 998 }).count
+        try await $0.fetch(Item.filter { $0.category == 1 || $0.category > 998 }).sum {
+          $0.wrappedValue.count
+        }
       },
       writing("Batch update of all", "UPDATE item SET count = 7") {
         try await $0.update(Item.all, .set(\.count, to: 7))

@@ -65,8 +65,7 @@ extension Workload {
         families(
           "Parents with their children prefetched", query: Parent.all.prefetching(\.children)),
         families(
-          "Parents sorted by name, with their children", sql: "SELECT * FROM parent ORDER BY name",
-          query: Parent.all.sorted(by: \.name)),
+          "Parents sorted by name, with their children", sql: "SELECT * FROM parent ORDER BY name", query: Parent.all.sorted(by: \.name)),
       ],
     ].flatMap(\.self)
   }

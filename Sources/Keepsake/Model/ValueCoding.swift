@@ -18,7 +18,17 @@ extension ValueCoding {
   }
 
   fileprivate static func encodeAny(_ value: Any) -> StoredValue? { (value as? Value).map(encode) }
-  fileprivate static func decodeAny(_ stored: StoredValue) -> Any? { recover(stored) }
+  /// Returns nil unless `type` is the coding's own, or an optional of that.
+  fileprivate static func decoder<Wanted>(for type: Wanted.Type) -> (
+    @Sendable (StoredValue) -> Wanted?
+  )? {
+    if type == Value.self {
+      let plain = Decoding<Value> { $0.isNull ? nil : recover($0) }
+      return (plain as? Decoding<Wanted>)?.decode
+    }
+    let optional = Decoding<Value?> { $0.isNull ? .some(nil) : recover($0).map { .some($0) } }
+    return (optional as? Decoding<Wanted>)?.decode
+  }
 
   /// Whether two encodings hold equal values. One `Set` has several.
   static func decodeEqual(_ a: StoredValue, _ b: StoredValue) -> Bool {
@@ -35,6 +45,11 @@ func commonCoding(for type: Any.Type) -> (any ValueCoding.Type)? {
   if type == Bool.self { return Bool.self }
   if type == Double.self { return Double.self }
   return type == Date.self ? Date.self : nil
+}
+
+/// The type that an optional wraps, or else the type itself.
+func unwrappedType(of type: Any.Type) -> Any.Type {
+  commonCoding(for: type) != nil ? type : (type as? any OptionalType.Type)?.wrappedType ?? type
 }
 
 /// Finds how values of `type`, which is not an optional, are stored.
@@ -72,16 +87,17 @@ extension StoredValue {
 
   /// Returns a function that decodes values of an attribute type, which may be an optional.
   static func decoder<Value>(for type: Value.Type) -> @Sendable (StoredValue) -> Value? {
-    let optional = Value.self as? any OptionalType.Type
-    let coding = valueCoding(for: optional?.wrappedType ?? Value.self)
+    if let decode = valueCoding(for: unwrappedType(of: type))?.decoder(for: type) { return decode }
+    let optional = type as? any OptionalType.Type
     return { stored in
-      guard let value = stored.isNull ? optional?.none : coding?.decodeAny(stored) else {
-        return nil
-      }
-      return value as? Value
+      guard stored.isNull, let optional else { return nil }
+      return optional.none as? Value
     }
   }
 }
+
+/// A function in a form that can be cast, once, to the same type by another name.
+private struct Decoding<Value> { let decode: @Sendable (StoredValue) -> Value? }
 
 protocol OptionalType: SendableMetatype {
   static var wrappedType: Any.Type { get }

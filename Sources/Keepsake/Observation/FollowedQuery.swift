@@ -27,7 +27,7 @@ final class FollowedQuery<T: Entity>: Sendable {
         request, hasEditsAbove: !stamp.revisions.isEmpty),
 
       touched.count <= 64 + last.rows.count / 4
-    else { return Run(rows: try underlay.source.rows(request), query: self, stamp: stamp) }
+    else { return Run(rows: try underlay.source.allRows(request), query: self, stamp: stamp) }
     let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: underlay.source)
     return Run(rows: rows, stretches: stretches, query: self, stamp: stamp)
   }

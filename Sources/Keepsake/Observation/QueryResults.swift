@@ -51,6 +51,7 @@ public struct QueryResults<T: Entity>: Sendable {
 extension [Row] {
   /// The rows as stretches of equal ones in `old`, with a nil for each row that has none.
   fileprivate func runs(from old: [Row]) -> [Range<Int>?] {
+    guard !old.isEmpty else { return [Range<Int>?](repeating: nil, count: count) }
     var runs: [Range<Int>?] = []
     var (start, next) = (0, 0)
     var byID: [Int64: Int]?

@@ -2,12 +2,10 @@ import Foundation
 
 /// A way to reduce many values to one. Every store's aggregates are worked out here.
 struct Aggregate<Result: Sendable>: Sendable {
-  enum Kind { case count, sum, minimum, maximum, average }
-
-  let kind: Kind
+  let kind: AggregateKind
   let selection: Selection<Result>
 
-  init(_ kind: Kind, _ node: QueryNode) {
+  init(_ kind: AggregateKind, _ node: QueryNode) {
     self.kind = kind
     selection = Selection(node)
   }
@@ -31,16 +29,20 @@ struct Aggregate<Result: Sendable>: Sendable {
     }
     return result
   }
+}
+
+enum AggregateKind {
+  case count, sum, minimum, maximum, average
 
   func add(_ value: StoredValue, to totals: inout Totals) {
     if value.isNull { return }
     totals.count += 1
-    switch kind {
+    switch self {
     case .count: break
     case .sum, .average: totals.add(value)
     case .minimum, .maximum:
       let order = totals.extreme.map { value.normalized.compare($0.normalized) }
-      if order.map({ kind == .minimum ? $0 < 0 : $0 > 0 }) ?? true { totals.extreme = value }
+      if order.map({ self == .minimum ? $0 < 0 : $0 > 0 }) ?? true { totals.extreme = value }
     }
   }
 }

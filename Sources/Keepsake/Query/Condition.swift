@@ -124,8 +124,12 @@ public struct Members: Sendable {
 public final class ValueTest: Sendable {
   /// Returns whether the values pass.
   public let passes: @Sendable (StoredValue, StoredValue) -> Bool
+  /// Text whose bytes are somewhere in the first value whenever the test passes.
+  let requiredText: String?
 
-  init(_ passes: @escaping @Sendable (StoredValue, StoredValue) -> Bool) {
-    self.passes = passes
+  init(
+    requiring text: String? = nil, _ passes: @escaping @Sendable (StoredValue, StoredValue) -> Bool
+  ) {
+    (requiredText, self.passes) = (text, passes)
   }
 }

@@ -19,8 +19,8 @@ public struct GroupedQuery<T: Entity, Key: Sendable>: Sendable {
     let operands = try [key.node, aggregate.selection.node].map(resolver.orderedOperand)
     // A group's key is spelled as in its first object.
     var groups: [StoredValue: (key: StoredValue, totals: Totals)] = [:]
-    try query.scan(operands, resolver, source) { _, values in
-      aggregate.add(
+    try query.scan(operands, resolver, source) { [kind = aggregate.kind] _, values in
+      kind.add(
         values[1], to: &groups[values[0].normalized, default: (values[0], Totals())].totals)
     }
     return try groups.sorted { $0.key.compare($1.key) < 0 }.map { _, group in

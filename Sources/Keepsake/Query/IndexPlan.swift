@@ -3,7 +3,7 @@ struct IndexPlan {
   /// The index's number in its table, or nil to go by ID.
   var index: Int? { choice.index }
   /// Whether the runs, read forwards or backwards, are in the request's order.
-  var givesOrder: Bool { choice.givesOrder }
+  var givesOrder: Bool { choice.givesOrder && alternatives.isEmpty }
   /// Whether each run holds at most one row.
   var isUnique: Bool { choice.isUnique }
   /// The values that the leading columns may have. Each entry gives one run.
@@ -11,7 +11,13 @@ struct IndexPlan {
   /// The ends of the next column, or of the ID after the last. They may let in too much.
   private(set) var lower: StoredValue?
   private(set) var upper: StoredValue?
+  /// If no one run will do, a plan for each side of an "or". Their runs then stand in for this one's, and
+  /// may overlap.
+  private(set) var alternatives: [IndexPlan] = []
   private var choice: Choice
+
+  /// Whether the run is less than the whole table.
+  var isNarrowed: Bool { choice.fixedCount > 0 || lower != nil || upper != nil }
 
   /// Chooses the best plan among the table's indexes and its IDs.
   init(_ request: FetchRequest, usingIndexes: Bool = true) {
@@ -39,6 +45,26 @@ struct IndexPlan {
         prefixes = values.map { prefixes[0] + [$0] }
       }
     }
+    guard usingIndexes, !isNarrowed else { return }
+    alternatives = Self.alternatives(
+      for: request, ratherThanInOrder: givesOrder && request.limit != nil)
+  }
+
+  private static func alternatives(for request: FetchRequest, ratherThanInOrder: Bool)
+    -> [IndexPlan]
+  {
+    for case .any(let parts) in request.filter.conjuncts {
+      var plans: [IndexPlan] = []
+      for part in parts {
+        let plan = IndexPlan(FetchRequest(request.table, where: part))
+        // A range may hold many rows, so that going in order would fill a limit sooner.
+        guard ratherThanInOrder ? plan.choice.fixedCount > 0 : plan.isNarrowed else { break }
+        plans.append(plan)
+      }
+      if plans.count == parts.count { return plans }
+    }
+
+    return []
   }
 
   /// How well an index suits a request. Working it out allocates nothing.

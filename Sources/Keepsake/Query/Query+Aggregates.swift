@@ -59,7 +59,7 @@ extension Query {
       let operand = try resolver.orderedOperand(aggregate.selection.node)
       var totals = Totals()
       try narrowed(for: aggregate, resolver).scan([operand], resolver, source) {
-        aggregate.add($1[0], to: &totals)
+        [kind = aggregate.kind] in kind.add($1[0], to: &totals)
       }
       return try aggregate.result(totals, of: operand, resolver)
     }
@@ -74,7 +74,8 @@ extension Query {
       request.limit == nil, request.offset == 0
     else { return self }
     let value = QueryValue<Bool>(node: aggregate.selection.node)
-    return filter { _ in value != nil }
+    let first = filter { _ in value != nil }
       .sorted(by: { _ in value }, aggregate.kind == .minimum ? .ascending : .descending).limit(1)
+    return IndexPlan(try first.request(resolver)).givesOrder ? first : self
   }
 }

@@ -5,7 +5,7 @@ package enum TextMatch: Sendable {
   /// Returns a test of two texts. A constant to look for is folded just once.
   package func test(options: TextOptions, constant: String?) -> ValueTest {
     let constant = constant.map(options.fold)
-    return ValueTest { text, sought in
+    return ValueTest(requiring: options.isEmpty ? constant : nil) { text, sought in
       guard case .text(let text) = text,
         let sought = constant ?? String.decode(sought).map(options.fold)
       else { return false }
@@ -14,7 +14,10 @@ package enum TextMatch: Sendable {
   }
 
   private func finds(_ sought: String, in text: String) -> Bool {
-    guard finds(sought.utf8, in: text.utf8) else { return false }
+    var (sought, text) = (sought, text)
+    guard sought.withUTF8({ sought in text.withUTF8 { finds(sought, in: $0) } }) else {
+      return false
+    }
     // In ASCII, each byte is a character, apart from the pair CR LF.
     if text.isASCII && !text.utf8.contains(13) { return true }
     return finds(sought[...], in: text[...])

@@ -103,10 +103,13 @@ extension Query {
     request.columns = Footprint(.always, operands).ownColumns
     let evaluator = Evaluator(source)
     var values = operands.map { _ in StoredValue.null }
+    let ownColumns = operands.map { $0.ownPath?.column }
     try source.forEach(request) { row in
-      for place in operands.indices {
-        values[place] = try evaluator.value(operands[place], for: row)
+      for place in ownColumns.indices {
+        values[place] =
+          try ownColumns[place].map { row.values[$0] } ?? evaluator.value(operands[place], for: row)
       }
+
       try body(row.id, values)
     }
   }

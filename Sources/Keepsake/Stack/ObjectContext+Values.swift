@@ -100,9 +100,10 @@ extension ObjectContext {
   public nonisolated(nonsending) func fetch(_ query: DynamicQuery) async throws -> [DynamicSnapshot]
   {
     try await perform { graph in
-      var snapshots: [DynamicSnapshot] = []
-      try graph.forEachSnapshot(of: query) { snapshots.append($0) }
-      return snapshots
+      let (model, request) = try (graph.model, query.request(in: graph.model))
+      return try graph.source().allRows(request).map {
+        DynamicSnapshot(model: model, table: request.table, row: $0)
+      }
     }
   }
 
@@ -122,7 +123,8 @@ extension ObjectContext {
   }
 
   /// Returns a large result a batch at a time, each batch being one operation.
+  @inlinable
   public nonisolated func batches<T>(of query: Query<T>, size: Int = 1_000) -> SnapshotBatches<T> {
-    SnapshotBatches(context: self, query: query, size: size)
+    SnapshotBatches(context: self, query: query, size: size) { try $0.snapshots($1) }
   }
 }

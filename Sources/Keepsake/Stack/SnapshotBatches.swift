@@ -7,6 +7,20 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
   let context: ObjectContext
   let query: Query<T>
   let size: Int
+  /// Fetches in code that the caller's module has specialised.
+  private let read: @Sendable (ObjectGraph, Query<T>) throws -> [Snapshot<T>]
+
+  @usableFromInline
+  init(
+    context: ObjectContext, query: Query<T>, size: Int,
+    read: @escaping @Sendable (ObjectGraph, Query<T>) throws -> [Snapshot<T>]
+  ) {
+    (self.context, self.query, self.size, self.read) = (context, query, size, read)
+  }
+
+  private nonisolated(nonsending) func fetch(_ query: Query<T>) async throws -> [Snapshot<T>] {
+    try await context.perform { try read($0, query) }
+  }
 
   /// Returns an iterator, which starts from the beginning.
   public func makeAsyncIterator() -> Iterator { Iterator(batches: self) }
@@ -37,7 +51,7 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
           let rest = query.filter { object in
             object.objectID <= end && (last.map { object.objectID > $0 } ?? true)
           }
-          let batch = try await context.fetch(
+          let batch = try await batches.fetch(
             (last == nil ? rest : rest.offset(0)).limit(Swift.min(size, remaining)))
           guard let last = batch.last else { return nil }
           position = .after(last.objectID, end: end, remaining: remaining - batch.count)
@@ -45,7 +59,7 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
         case .listed(let ids):
           guard !ids.isEmpty else { return nil }
           let wanted = ids.prefix(size)
-          let found = try await context.fetch(query.unwindowed.filter { $0.isIn(wanted) })
+          let found = try await batches.fetch(query.unwindowed.filter { $0.isIn(wanted) })
           position = .listed(ids.dropFirst(size))
           let byID = Dictionary(uniqueKeysWithValues: found.map { ($0.objectID, $0) })
           if !found.isEmpty { return wanted.compactMap { byID[$0] } }

@@ -70,6 +70,7 @@ extension StoreCoordinator {
         hub.post(.committed(write.rows, changes, RowSketch(write.rows)))
       }
     }
+    dispose(of: group.writes, size: group.writes.reduce(0) { $0 + $1.rows.count })
     for answer in group.answers { answer() }
   }
 

@@ -25,6 +25,25 @@ extension RowSource {
     }
     return meeting
   }
+
+  /// Does what `rows(_:)` does, and is quicker for a result that may be long.
+  func allRows(_ request: FetchRequest) throws -> [Row] {
+    var rows: [Row] = []
+    var far: Locked<[Row]>?
+    let meeting = try scanFromBothEnds(request) { _, cursor in
+      rows.appendInBulk(try cursor.row())
+    } makeFar: {
+      let end = Locked<[Row]>([])
+      far = end
+      return { _, cursor in
+        let row = try cursor.row()
+        end.withLock { $0.appendInBulk(row) }
+      }
+    }
+    guard let meeting, let rest = far?.withLock({ $0 }) else { return rows }
+    rows += rest.prefix { $0.id != meeting }.reversed()
+    return rows
+  }
 }
 
 /// Goes through a result from its far end, on a second thread, until it meets the first thread.

@@ -26,7 +26,7 @@ extension ObjectGraph {
   public func fetch(_ query: DynamicQuery) throws -> [DynamicObject] {
     try operate {
       let request = try query.request(in: model)
-      return try source().rows(request).map { DynamicObject(self, request.table, stored: $0) }
+      return try source().allRows(request).map { DynamicObject(self, request.table, stored: $0) }
     }
   }
 

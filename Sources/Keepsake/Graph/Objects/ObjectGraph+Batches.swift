@@ -24,7 +24,7 @@ extension ObjectGraph {
   public func delete<T>(_ query: Query<T>) throws -> Int {
     try edit { editor in
       let request = try query.request(in: model)
-      let rows = try editor.source().rows(request)
+      let rows = try editor.source().allRows(request)
       try editor.delete(rows, in: request.table)
       return rows.count
     }
@@ -62,25 +62,28 @@ extension ObjectGraph {
       let request = try query.request(in: model)
       let (table, count) = (request.table, editor.journal.count)
       // All new rows are made first, so that a closure that throws changes nothing.
-      let pairs = try editor.source().rows(request).map { old in
+      let rows = try editor.source().allRows(request)
+      let changes = try rows.compactMap { old in
         var new = old
         try change(&new)
-        return (old, new)
+        return RowChange(table: table, old: old, new: new)
       }
       try flush()
       // The closure, or a one-to-one link of an earlier row, may have changed a row meanwhile.
       let mayHaveChanged = table.hasCoupledColumns || editor.journal.count != count
       guard mayHaveChanged else {
-        try editor.record(
-          all: pairs.compactMap { RowChange(table: table, old: $0, new: $1) }, in: table)
-        return pairs.count
+        try editor.record(all: changes, in: table)
+        return rows.count
       }
-      for (old, new) in pairs {
-        guard let shown = try editor.row(old.id, in: table.number) else { continue }
-        try editor.update(
-          shown, to: shown.patched(table.differences(old, new), from: new), in: table)
+      for change in changes {
+
+        guard let shown = try editor.row(change.id, in: table.number), let new = change.new else {
+          continue
+        }
+        try editor.update(shown, to: shown.patched(change.columns, from: new), in: table)
       }
-      return pairs.count
+
+      return rows.count
     }
   }
 }

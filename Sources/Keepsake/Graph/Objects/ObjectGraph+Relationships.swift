@@ -50,8 +50,8 @@ extension ObjectGraph {
   /// Loads a chain of relationships for many objects, with a query or two for each step.
   func prefetch(_ chain: [Int], of owners: [AnyManaged], in table: TableSchema) throws {
     guard let number = chain.first else { return }
-    if try readsDirectly, let walk = walk(along: number, from: table) {
-      return walk.expect(owners.map { $0.rowID }, then: Array(chain.dropFirst()))
+    if chain.count == 1, try readsDirectly, let walk = walk(along: number, from: table) {
+      return walk.expect(owners.map { $0.rowID })
     }
     let isToOne = if case .toOne = table.relationships[number].storage { true } else { false }
     let rows = owners.map { isToOne ? $0.cleanRow : Row(id: $0.rowID, values: []) }

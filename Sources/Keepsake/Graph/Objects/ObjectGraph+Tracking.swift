@@ -108,6 +108,7 @@ extension ObjectGraph {
   ///
   /// - Parameter shown: The place in the journal of a change that its object shows already.
   func syncObjects(showing shown: Int? = nil) throws {
+    if !isMain && registry.isEmpty { syncedCount = editor.journal.count }
     while syncedCount < editor.journal.count {
       if syncedCount == shown && !isMain && !hasLoadedRelationships {
         syncedCount += 1

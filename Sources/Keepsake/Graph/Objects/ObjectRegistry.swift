@@ -16,6 +16,8 @@ struct ObjectRegistry {
   /// How many more weak references there may be before those to freed objects are dropped.
   private var weakRoom = 1_024
 
+  var isEmpty: Bool { strong.isEmpty && weak.isEmpty }
+
   subscript(id: Int64, table: TableSchema) -> AnyManaged? {
     let number = table.number
     if number < strong.count, let place = strong[number].place(of: id) {

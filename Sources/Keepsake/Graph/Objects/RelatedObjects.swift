@@ -51,7 +51,9 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   /// Adds an object by its ID. It is an error if there is no such object.
   public func add(_ id: ObjectID<T>) throws {
     try edit { editor in
-      guard try editor.row(id.number, in: relationship.destination) != nil else {
+      let known = graph.registry[id.number, editor.model.tables[relationship.destination]]?.tracking
+      let isKnown = known?.isCurrent == true && known?.defect == nil
+      guard try isKnown || editor.row(id.number, in: relationship.destination) != nil else {
         throw ObjectError(editor.model.tables[relationship.destination], id.number, .notFound)
       }
       try editor.add(id.number, to: owner.rowID, relationship)

@@ -1,7 +1,7 @@
 /// The members that one operation has loaded for an unordered one-to-many relationship.
 ///
-/// Code that has followed a relationship from many objects is likely to go on with those that were
-/// fetched after them. Their members are then read ahead, with one query for ever more owners.
+/// Code that has followed a relationship from many objects in turn is likely to go on with those that
+/// were fetched after them. Their members are then read ahead, with one query for ever more owners.
 final class RelationshipWalk {
   fileprivate let owners: TableSchema
   fileprivate let relationship: Int
@@ -11,13 +11,15 @@ final class RelationshipWalk {
   private var lists: [Int64: Any] = [:]
   private var epoch = 0
   private var memberCount = 0
-  private var visitCount = 0
-  /// What is to be prefetched when the relationship is next followed.
-  private var expected: [(owners: [Int64], chain: [Int])] = []
+  /// The places, in the order of fetching, of the last owners that were visited with none left out.
+  private var streak = 0..<0
+  /// The owners whose members are to be prefetched when the relationship is next followed.
+  private var expected: [Int64] = []
+
   /// False once reading ahead has proved to be in vain.
   private var readsAhead = true
 
-  /// The number of owners whose members are loaded one by one.
+  /// The length of the streak from which to read ahead.
   private static let warmUp = 32
 
   fileprivate init(owners: TableSchema, relationship: Int, members: TableSchema, column: Int) {
@@ -26,24 +28,33 @@ final class RelationshipWalk {
     )
   }
 
-  /// Has the members of these owners loaded together, and a chain of relationships from them.
-  func expect(_ owners: [Int64], then chain: [Int]) { expected.append((owners, chain)) }
+  /// Has the members of these owners loaded together.
+  func expect(_ owners: [Int64]) { expected += owners }
 
   func members<T>(
     of owner: Int64, in graph: ObjectGraph, load: (FetchRequest) throws -> [Managed<T>]
   ) throws -> [Managed<T>] {
     if epoch != graph.linkEpoch {
-      readsAhead = readsAhead && lists.count <= Self.warmUp
-      (lists, memberCount, visitCount, epoch) = ([:], 0, 0, graph.linkEpoch)
+      readsAhead = readsAhead && streak.count <= Self.warmUp
+      (lists, memberCount, streak, epoch) = ([:], 0, 0..<0, graph.linkEpoch)
     }
-    visitCount += 1
+    let toCome = graph.registry.ids(from: owner, in: owners)
+    let place = toCome.startIndex
+    if !streak.contains(place) {
+      streak = (place == streak.upperBound ? streak.lowerBound : place)..<place + 1
+    }
     graph.hasLoadedRelationships = true
     do {
-      for (ids, chain) in exchange(&expected, with: []) {
-        let objects = try loadTogether(ids, from: graph.source(), atMost: nil, load)
-        if !chain.isEmpty { try graph.prefetch(chain, of: objects ?? [], in: members) }
+      if !expected.isEmpty {
+        try loadTogether(
+          Set(exchange(&expected, with: [])), from: graph.source(), atMost: nil, load)
       }
-      if lists[owner] == nil { try readAhead(from: owner, in: graph, load) }
+
+      if readsAhead, streak.count > Self.warmUp, lists[owner] == nil, try graph.readsDirectly {
+        // One of these owners may have far more members than all so far.
+        let (ids, most) = (toCome.prefix(streak.count * 3), 8 * memberCount + 1_024)
+        readsAhead = try loadTogether(ids, from: graph.source(), atMost: most, load)
+      }
     } catch {
       // The fault may lie in a row that nobody will ask for. If not, it is met again below.
       readsAhead = false
@@ -56,28 +67,12 @@ final class RelationshipWalk {
     return objects
   }
 
-  private func readAhead<T>(
-    from owner: Int64, in graph: ObjectGraph, _ load: (FetchRequest) throws -> [Managed<T>]
-  ) throws {
-    // Owners may not be visited in the order in which they came, so what is loaded keeps pace with visits.
-    let room = visitCount * 4 - lists.count
-    guard readsAhead, lists.count >= Self.warmUp, room >= visitCount, try graph.readsDirectly else {
-      return
-    }
-    let ids = graph.registry.ids(from: owner, in: owners).prefix(room).prefix { lists[$0] == nil }
-    guard ids.count >= Self.warmUp else { return }
-    // One of these owners may have far more members than all so far.
-    let most = 8 * memberCount + 1_024
-    let objects = try loadTogether(Array(ids), from: graph.source(), atMost: most, load)
-
-    readsAhead = objects != nil
-  }
-
-  /// Returns the members that it has loaded, or nil if there would be more than `most`.
+  /// Loads the members of different owners, or returns false if there are more than `most`.
+  @discardableResult
   private func loadTogether<T>(
-    _ wanted: [Int64], from source: any RowSource, atMost most: Int?,
+    _ wanted: some Collection<Int64>, from source: any RowSource, atMost most: Int?,
     _ load: (FetchRequest) throws -> [Managed<T>]
-  ) throws -> [Managed<T>]? {
+  ) throws -> Bool {
     let ids = wanted.filter { lists[$0] == nil }.sorted()
     let requests = try conditions(for: ids, in: source).map {
       FetchRequest(members, where: $0, order: [SortKey(operand: members.operand(column))])
@@ -85,7 +80,7 @@ final class RelationshipWalk {
     if var room = most {
       for request in requests {
         room -= try source.count(FetchRequest(members, where: request.filter, limit: room + 1))
-        if room < 0 { return nil }
+        if room < 0 { return false }
       }
     }
     let objects = try requests.count == 1 ? load(requests[0]) : requests.flatMap(load)
@@ -101,7 +96,7 @@ final class RelationshipWalk {
     for id in ids { lists[id] = Array(objects[pass(through: id - 1)..<pass(through: id)]) }
 
     memberCount += objects.count
-    return objects
+    return true
   }
 
   /// Conditions that choose the members of some owners, whose IDs are in order.

@@ -125,12 +125,15 @@ final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
 
   func plan(for request: FetchRequest) -> String {
     let (plan, table) = (IndexPlan(request), request.table)
-    let isNarrowed = plan.prefixes != [[]] || plan.lower != nil || plan.upper != nil
-    let index = plan.index.map {
-      table.indexes[$0].map { table.columns[$0].name }.joined(separator: ",")
+    let lines = (plan.alternatives.isEmpty ? [plan] : plan.alternatives).map { plan in
+      let index = plan.index.map {
+        table.indexes[$0].map { table.columns[$0].name }.joined(separator: ",")
+      }
+      return
+        "\(plan.isNarrowed ? "SEARCH" : "SCAN") \(table.name) USING \(index.map { "INDEX (\($0))" } ?? "ID")"
     }
-    return
-      "\(isNarrowed ? "SEARCH" : "SCAN") \(table.name) USING \(index.map { "INDEX (\($0))" } ?? "ID")"
+    return lines.joined(separator: "\n")
+
       + (plan.givesOrder ? "" : "\nSORT")
   }
 }

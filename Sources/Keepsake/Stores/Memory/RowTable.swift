@@ -57,6 +57,16 @@ struct RowTable: Sendable {
   }
 
   private func scan(_ plan: IndexPlan, reversed: Bool, _ body: (Row) throws -> Bool) throws {
+    guard plan.alternatives.isEmpty else {
+      var (seen, goesOn) = (Set<Int64>(), true)
+      for part in plan.alternatives where goesOn {
+        try scan(part, reversed: false) { row in
+          if seen.insert(row.id).inserted { goesOn = try body(row) }
+          return goesOn
+        }
+      }
+      return
+    }
     let index = plan.index.map(index)
     for prefix in reversed ? plan.prefixes.reversed() : plan.prefixes {
       func position(_ value: (Int) -> StoredValue) -> Int {

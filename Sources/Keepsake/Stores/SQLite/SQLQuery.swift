@@ -52,14 +52,15 @@ struct SQLQuery {
 
   init(selecting selection: String, _ request: FetchRequest) {
     let plan = IndexPlan(request)
-    goesByID = plan.index == nil && request.limit != 1
+    goesByID = plan.index == nil && plan.alternatives.isEmpty && request.limit != 1
     let source = open(request, plan)
     var keys = request.order.map { key in
       let value = key.isNatural ? "keepsake_natural(\(sql(key.operand)))" : ordered(key.operand)
       return key.isDescending ? value + " DESC" : value
     }
     // To save itself a sort, SQLite would read the whole table in ID order and not use the index.
-    let prefersIndex = plan.index != nil && !plan.givesOrder && request.limit == nil
+    let prefersIndex =
+      !plan.alternatives.isEmpty || (plan.index != nil && !plan.givesOrder && request.limit == nil)
     keys.append((prefersIndex ? "+t0._id" : "t0._id") + (request.isDescending ? " DESC" : ""))
     text = "SELECT \(selection) FROM \(scopes[0].text)\(source) ORDER BY "
     text += keys.joined(separator: ", ")
@@ -120,9 +121,14 @@ struct SQLQuery {
     case .compare(let a, .greaterOrEqual, let b): return "\(ordered(a)) >= \(sql(b))"
     case .isIn(let operand, let values): return isIn(operand, values)
     case .test(let test, let a, let b):
+      // SQLite can turn most rows away far more quickly than it can call the test.
+      var guardText = ""
+      if let text = test.requiredText, !text.isEmpty, case .column(let path) = a {
+        guardText = "instr(\(sql(path)), \(bind(.text(text)))) AND "
+      }
       arguments.append(.call(SQLTestCall(test, a, b)))
       let values = [a, b].map { if case .constant = $0 { "NULL" } else { sql($0) } }
-      return "keepsake_test(?, \(values[0]), \(values[1]))"
+      return "\(guardText)keepsake_test(?, \(values[0]), \(values[1]))"
     case .exists(let members): return "EXISTS \(subquery("1", members))"
     }
   }

@@ -93,6 +93,21 @@ import Testing
     #expect(statements.withLock { $0 } < (prefetches ? 70 : 100))
   }
 
+  @Test func aWalkThatSkipsOwnersReadsOnlyTheirMembers() async throws {
+    let statements = Mutex(0)
+    let container = try await stack(
+      .sqliteInMemory.loggingSQL { entry in
+        statements.withLock { $0 += entry.sql.contains("House") ? 1 : 0 }
+      })
+    statements.withLock { $0 = 0 }
+    try await container.newBackgroundContext().perform { graph in
+      for road in try graph.fetch(Road.all) where road.number.isMultiple(of: 2) {
+        _ = try road.houses.count
+      }
+    }
+    #expect(statements.withLock { $0 } == Self.count / 2)
+  }
+
   @Test func anUnreadableMemberTroublesOnlyItsOwner() async throws {
     let store = try TestStore.sqlite.makeDescription()
     let context = try await stack(store).newBackgroundContext()
