@@ -89,7 +89,6 @@ extension Workload {
           }
         }
       },
-
       Workload(name: "2,000 indexed queries", required: 0.9, goal: 0.6) { trial in
         let baseline = try await trial.baseline(with: items)
         let sql = "SELECT * FROM item WHERE category = ? ORDER BY name LIMIT 20"

@@ -25,7 +25,6 @@ final class FollowedQuery<T: Entity>: Sendable {
       request.offset == 0, Footprint(request).reached.isEmpty,
       let touched = try underlay.saves(from: last.stamp, to: stamp)?.touchedIDs(
         request, hasEditsAbove: !stamp.revisions.isEmpty),
-
       touched.count <= 64 + last.rows.count / 4
     else { return Run(rows: try underlay.source.allRows(request), query: self, stamp: stamp) }
     let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: underlay.source)

@@ -16,6 +16,9 @@ struct IndexPlan {
   private(set) var alternatives: [IndexPlan] = []
   private var choice: Choice
 
+  /// Whether there is one run that is in the request's order, whatever alternatives there are.
+  var hasOneOrderedRun: Bool { choice.givesOrder && prefixes.count <= 1 }
+
   /// Whether the run is less than the whole table.
   var isNarrowed: Bool { choice.fixedCount > 0 || lower != nil || upper != nil }
 
@@ -47,23 +50,24 @@ struct IndexPlan {
     }
     guard usingIndexes, !isNarrowed else { return }
     alternatives = Self.alternatives(
-      for: request, ratherThanInOrder: givesOrder && request.limit != nil)
+      for: request, mayStopEarly: givesOrder && request.limit != nil)
   }
 
-  private static func alternatives(for request: FetchRequest, ratherThanInOrder: Bool)
+  /// - Parameter mayStopEarly: Whether going in order until a limit is filled is an option. Only runs that
+  ///   are certain to be short are better than that.
+  private static func alternatives(for request: FetchRequest, mayStopEarly: Bool)
     -> [IndexPlan]
   {
     for case .any(let parts) in request.filter.conjuncts {
       var plans: [IndexPlan] = []
       for part in parts {
         let plan = IndexPlan(FetchRequest(request.table, where: part))
-        // A range may hold many rows, so that going in order would fill a limit sooner.
-        guard ratherThanInOrder ? plan.choice.fixedCount > 0 : plan.isNarrowed else { break }
+        let isShort = plan.isUnique || (plan.index == nil && plan.choice.fixedCount > 0)
+        guard mayStopEarly ? isShort : plan.isNarrowed else { break }
         plans.append(plan)
       }
       if plans.count == parts.count { return plans }
     }
-
     return []
   }
 

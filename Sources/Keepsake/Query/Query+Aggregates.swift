@@ -65,7 +65,7 @@ extension Query {
     }
   }
 
-  /// A minimum or maximum needs one object only, which an index finds at once.
+  /// A minimum or maximum needs one object only, if an index has them in order to find it at once.
   private func narrowed<Result>(
     for aggregate: Aggregate<Result>, _ resolver: QueryResolver
   ) throws -> Query {

@@ -109,7 +109,6 @@ extension Query {
         values[place] =
           try ownColumns[place].map { row.values[$0] } ?? evaluator.value(operands[place], for: row)
       }
-
       try body(row.id, values)
     }
   }

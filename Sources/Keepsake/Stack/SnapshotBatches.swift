@@ -72,7 +72,7 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
     {
       guard size > 0 else { throw QueryError(T.entityName, nil, .invalidWindow) }
       let request = try query.request(in: graph.model)
-      guard request.order.isEmpty, IndexPlan(request).givesOrder else {
+      guard request.order.isEmpty, IndexPlan(request).hasOneOrderedRun else {
         return .listed(try graph.fetch(query.objectIDs)[...])
       }
       let end = try graph.fetch(T.all.maximum(of: \.objectID))

@@ -76,7 +76,30 @@ import Testing
   }
 
   @Test(arguments: TestStore.all)
-  func liveQueriesFollowRowsInAndOut(store: TestStore) async throws {
+  func aValueThatItsTypeReadsAsAnotherStaysAsItIsStored(store: TestStore) async throws {
+    enum Suit: Int, AttributeValue {
+      case known, other
+
+      init(rawValue: Int) { self = rawValue == 0 ? .known : .other }
+    }
+    struct Hand: Entity {
+      var suit = Suit.known
+      var score = 0
+    }
+    let container = try await PersistentContainer.forTesting(Hand.self, store: store)
+    try await container.transaction { graph in
+      for _ in 0..<70 { try graph.insert(entity: "Hand", ["suit": StoredValue.integer(7)]) }
+    }
+    for context in [container.newBackgroundContext(), container.mainContext] {
+      try await context.performAndSave { for hand in try $0.fetch(Hand.all) { hand.score += 1 } }
+    }
+    let hands = try await container.mainContext.fetch(DynamicQuery("Hand"))
+    #expect(
+      try hands.map { try $0.storedValue("suit") } == Array(repeating: .integer(7), count: 70))
+  }
+
+  @Test(arguments: TestStore.all) func liveQueriesFollowRowsInAndOut(store: TestStore) async throws
+  {
     let (container, _) = try await stack(store)
     let query = Card.filter { $0.number >= 500 && $0.weight == 0 }
     var results = try await container.mainContext.observe(query).afterFirst()

@@ -58,6 +58,10 @@ import Testing
     struct Failure: Error {}
     let container = try await stack(store)
     let held = try container.mainGraph.fetch(Tile.all)
+    withObservationTracking {
+      _ = (held[1].b, held[199].b)
+    } onChange: {
+    }
     await #expect(throws: Failure.self) {
       try await container.mainContext.perform { graph in
         try Self.editAll(graph)
@@ -86,6 +90,51 @@ import Testing
       try await container.mainContext.save()
     }
     #expect(error?.conflicts.map(\.object) == [AnyObjectID(held[199].objectID)])
+  }
+
+  @Test(arguments: TestStore.all)
+  func membersThatWereLoadedEarlierAreDeletedAsTheyAreNow(store: TestStore) async throws {
+    struct Shop: Entity {
+      var sales = ToMany<Sale>()
+
+      static var rules: [Rule<Self>] { [.relationship(\.sales, inverse: \.shop)] }
+    }
+    struct Sale: Entity {
+      var shop: ObjectID<Shop>?
+      var tile: ObjectID<Tile>?
+
+      static var rules: [Rule<Self>] { [.relationship(\.tile, onDelete: .cascade)] }
+    }
+    let container = try await PersistentContainer.forTesting(
+      Shop.self, Sale.self, Tile.self, store: store)
+    container.mainContext.automaticallyMergesChangesFromParent = false
+    try await container.transaction {
+      $0.insert(Sale(shop: $0.insert(Shop()).objectID, tile: $0.insert(Tile()).objectID))
+    }
+    let shop = try #require(try container.mainGraph.first(Shop.all))
+    #expect(try shop.sales.count == 1)
+    try await container.update(Sale.all, .set(\.tile, to: nil))
+    try await container.delete(Sale.all)
+    try container.mainGraph.delete(shop.sales)
+    try await container.mainContext.save()
+    #expect(try await container.mainContext.count(Tile.all) == 1)
+  }
+
+  @Test func anObjectThatWasDroppedDuringALargeOperationIsReadAgain() async throws {
+    let container = try await PersistentContainer.forTesting(Tile.self)
+    try await container.transaction { graph in for _ in 0..<10_000 { graph.insert(Tile()) } }
+    container.mainContext.automaticallyMergesChangesFromParent = false
+    let graph = container.mainGraph
+    var held = try graph.fetch(Tile.all.limit(1))
+    let id = held[0].objectID
+    try graph.withUndoGroup {
+      _ = try graph.fetch(Tile.all)
+      held = []
+    }
+    let tile = try graph.existingObject(with: id)
+    try await container.transaction { try $0.existingObject(with: id).a = 100 }
+    #expect(try graph.first(Tile.all) === tile)
+    #expect(tile.a == 100)
   }
 
   @Test func objectsAreFreedOnceDropped() async throws {

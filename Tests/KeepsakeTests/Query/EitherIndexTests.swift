@@ -9,7 +9,7 @@ import Testing
     var y = 0
     var z = 0
 
-    static var rules: [Rule<Self>] { [.index(\.x), .index(\.y)] }
+    static var rules: [Rule<Self>] { [.index(\.x), .unique(\.y)] }
   }
 
   private static let points = (0..<60).map { Point(x: $0 % 7, y: 59 - $0, z: $0) }
@@ -18,7 +18,7 @@ import Testing
   @Test(arguments: TestStore.all)
   func itScansNoTable(store: TestStore) async throws {
     let container = try await PersistentContainer.forTesting(Point.self, store: store)
-    for query in [Self.either, Point.filter { $0.x == 3 || $0.y == 5 }.limit(1)] {
+    for query in [Self.either, Point.filter { $0.y == 3 || $0.y == 5 }.limit(1)] {
       let plan = try await container.queryPlan(for: query)
       #expect(plan.contains("SEARCH") && !plan.contains("SCAN"), "\(plan)")
     }
@@ -26,8 +26,30 @@ import Testing
       try await container.queryPlan(for: Point.filter { $0.x == 3 || $0.z == 5 }).contains("SCAN"))
   }
 
-  @Test(arguments: TestStore.all, [false, true])
-  func eachObjectComesOnceAndInOrder(store: TestStore, saves: Bool) async throws {
+  @Test(arguments: TestStore.all)
+  func aLimitThatAnIndexCanFillInOrderSortsNothing(store: TestStore) async throws {
+    let container = try await PersistentContainer.forTesting(Point.self, store: store)
+    let plan = try await container.queryPlan(
+      for: Point.filter { $0.x < 3 || $0.x > 4 }.sorted(by: \.y).limit(20))
+    #expect(!plan.contains("SORT") && !plan.contains("B-TREE"), "\(plan)")
+  }
+
+  @Test(arguments: TestStore.all)
+  func batchesFindAnObjectThatComesToMatchBeforeItsTurn(store: TestStore) async throws {
+    let context = try await PersistentContainer.forTesting(Point.self, store: store)
+      .newBackgroundContext()
+    let late = try await context.insert(contentsOf: Self.points)[40].objectID
+    var found: [ObjectID<Point>] = []
+    for try await batch in context.batches(of: Self.either, size: 2) {
+      found += batch.map(\.objectID)
+      try await context.update(late) { $0.x = 3 }
+    }
+    #expect(found.contains(late))
+  }
+
+  @Test(arguments: TestStore.all, [false, true]) func eachObjectComesOnceAndInOrder(
+    store: TestStore, saves: Bool
+  ) async throws {
     let context = try await PersistentContainer.forTesting(Point.self, store: store)
       .newBackgroundContext()
     try await context.insert(contentsOf: Self.points)

@@ -20,7 +20,6 @@ final class CommitLog: Sendable {
   private struct State {
     /// The saves of each commit, the first of which made version `firstVersion + 1`.
     var commits: ArraySlice<[Save]> = []
-
     var firstVersion = 0
     var size = 0
     /// Whether the data may have changed within the current version, as by another program.

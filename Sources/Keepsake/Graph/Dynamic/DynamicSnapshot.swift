@@ -17,7 +17,6 @@ public struct DynamicSnapshot: Sendable {
   public func value<Value>(_ name: String, as type: Value.Type = Value.self) throws -> Value {
     let (column, schema) = try model.existingColumn(named: name, of: table)
     let stored = row.values[column]
-
     let wanted = unwrappedType(of: Value.self)
     var result: Value?
     if let destination = schema.destination, wanted == AnyObjectID.self {

@@ -31,8 +31,8 @@ struct ObjectTracking {
   var state = State.clean
   /// Why the object can no longer be changed, if so.
   var defect: Defect?
-  /// Whether the object is known to show its row as this operation sees it. On the main graph, one that
-  /// was read in an earlier operation may not.
+  /// Whether the object is known to show its row as this operation sees it. On the main graph, one
+  /// whose row was read in an earlier operation may not.
   var isCurrent = false
 
   var signals: PropertySignals? { extras?.signals }

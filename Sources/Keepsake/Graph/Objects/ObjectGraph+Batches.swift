@@ -76,13 +76,11 @@ extension ObjectGraph {
         return rows.count
       }
       for change in changes {
-
         guard let shown = try editor.row(change.id, in: table.number), let new = change.new else {
           continue
         }
         try editor.update(shown, to: shown.patched(change.columns, from: new), in: table)
       }
-
       return rows.count
     }
   }

@@ -8,7 +8,6 @@ extension ObjectGraph {
       {
         return known.tracking.defect == nil ? known : nil
       }
-
       return try source().row(id.number, in: binding.table).map(ObjectMaker(self).object)
     }
   }

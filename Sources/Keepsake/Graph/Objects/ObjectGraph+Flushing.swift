@@ -37,7 +37,6 @@ extension ObjectGraph {
       lists[fields.table.number] = list
     }
     if done == unflushed.count { unflushed = [] } else { unflushed.removeFirst(done) }
-
     for table in model.tables {
       try editor.record(all: lists[table.number].take() ?? [], in: table)
     }
@@ -47,7 +46,6 @@ extension ObjectGraph {
         noteRelinking(change)
       }
     }
-
     syncedCount = editor.journal.count
   }
 
@@ -73,7 +71,6 @@ extension ObjectGraph {
       if isMain && !change.isInsertion { signal(object, columns: change.columns) }
       list.appendInBulk(change)
     }
-
     return count
   }
 
@@ -97,7 +94,6 @@ extension ObjectGraph {
       // An edit of an object that someone else has deleted is not in the journal.
       if !columns.isEmpty { touch() }
     }
-
     object.markClean(as: row)
     if let value = object.valueWithTransients {
       editor.changes.edit(table) { $0.transients.set(value, for: row.id) }

@@ -5,6 +5,8 @@ struct LoadedRelationship {
   let rows: [Row]
   /// The graph's `linkEpoch` when the rows were loaded.
   let epoch: Int
+  /// The graph's `operationCount` then.
+  let operation: Int
   /// The next step of a prefetched chain: its relationship, and what that holds for each row.
   var next: [(relationship: Int, byOwner: [Int64: LoadedRelationship])] = []
 }
@@ -43,7 +45,9 @@ extension ObjectGraph {
       rows = try editor.members(of: [Row(id: id, values: [])], relationship)[id] ?? []
       objects = try rows.map(maker.object)
     }
-    keep(LoadedRelationship(rows: rows, epoch: linkEpoch), as: number, in: owner)
+    keep(
+      LoadedRelationship(rows: rows, epoch: linkEpoch, operation: operationCount), as: number,
+      in: owner)
     return objects
   }
 
@@ -73,7 +77,8 @@ extension ObjectGraph {
     var result: [Int64: LoadedRelationship] = [:]
     for owner in owners {
       result[owner.id] = LoadedRelationship(
-        rows: members[owner.id] ?? [], epoch: linkEpoch, next: next ?? [])
+        rows: members[owner.id] ?? [], epoch: linkEpoch, operation: operationCount, next: next ?? []
+      )
     }
     return result
   }
@@ -98,6 +103,10 @@ extension ObjectGraph {
     let maker = try ObjectMaker<T>(self)
     let table = maker.fields.table
     let pending = editor.changes[table.number]
+    // Rows from an earlier operation may be out of date, so their objects are held as its survivors are.
+    let heldWeakly = registry.holdsWeakly
+    registry.holdsWeakly = heldWeakly || loaded.operation != operationCount
+    defer { registry.holdsWeakly = heldWeakly }
     return try loaded.rows.map { row in
       let known = registry[row.id, table] as? Managed<T>
       let object = try known ?? maker.object(for: pending?.rows[row.id] ?? row)

@@ -7,7 +7,9 @@ extension ObjectGraph {
   func knownObject(_ id: Int64, _ fields: RowFields, row: () throws -> Row) throws -> AnyManaged? {
     guard let known = registry[id, fields.table] else { return nil }
     guard !known.tracking.isCurrent else { return known }
-    try show(row(), in: known)
+    let row = try row()
+    try show(row, in: known)
+    known.markClean(as: row)
     if !registry.holdsWeakly {
       registry.add(known, in: fields.table.number)
       known.tracking.isCurrent = true
@@ -158,7 +160,8 @@ extension ObjectGraph {
     deferringFailure {
       for object in unflushed {
         let earlier = object.tracking.state == .edited ? object.cleanRow : nil
-        (object.tracking.state, object.tracking.place) = (.clean, -1)
+        // With nothing kept of its clean state, the object is compared as it is now.
+        (object.tracking.state, object.tracking.place, object.tracking.values) = (.clean, -1, nil)
         try show(earlier, in: object)
       }
       for change in editor.journal.reversed() {

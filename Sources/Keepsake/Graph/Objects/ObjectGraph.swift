@@ -51,7 +51,6 @@ public final class ObjectGraph {
     (self.host, self.isMain, self.base) = (host, isMain, base)
     model = host.model
     editor = RowEditor(model: model, makeID: host.makeID, open: base.open)
-
   }
 
   /// The changes that are being saved. Later ones are made on top of them, in the editor.
@@ -177,10 +176,7 @@ public final class ObjectGraph {
     (unflushed, editBatches, earlierTransients, walks, syncedCount) = ([], [], [], [], 0)
     (failure, undoDirection, clearsUndoHistory, isOperating) = (nil, nil, false, false)
     guard isMain else { return registry.removeAll() }
-    registry.letGo { object in
-      object.tracking.isCurrent = false
-      keepWatching(for: object)
-    }
+    registry.letGo(survivor: keepWatching)
     if let watch, watch.subscription == nil { watch.subscription = host.watchForCommits() }
     sendQueuedSignals()
   }

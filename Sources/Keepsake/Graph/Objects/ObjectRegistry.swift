@@ -55,14 +55,20 @@ struct ObjectRegistry {
     strong[table].append(object, id: object.rowID)
   }
 
-  /// Stops keeping objects alive, and passes to `body` each that something else still does.
+  /// Stops keeping objects alive, and so current, and passes to `body` each that may live on.
   mutating func letGo(survivor body: (AnyManaged) -> Void) {
     guard !strong.isEmpty else { return }
     adding(upTo: strongCount) { registry in
       for (table, list) in registry.strong.enumerated() {
-        for place in list.ids.indices where !isKnownUniquelyReferenced(&list.elements[place]) {
-          // Taking it out lets it be freed as soon as the program drops it.
-          guard let object = list.elements[place].take() else { continue }
+        for place in list.ids.indices {
+          list.elements[place]?.tracking.isCurrent = false
+          // One that has outlived an operation before can still be reached through its weak reference.
+          guard
+            !isKnownUniquelyReferenced(&list.elements[place])
+              || list.elements[place]?.tracking.extras?.watch != nil,
+            // Taking it out lets it be freed as soon as the program drops it.
+            let object = list.elements[place].take()
+          else { continue }
           registry.addWeakly(object, in: table)
           body(object)
         }
@@ -85,7 +91,6 @@ struct ObjectRegistry {
   }
 
   private mutating func addWeakly(_ object: AnyManaged, in table: Int) {
-
     while weak.count <= table { weak.append(IDList()) }
     if let place = weak[table].place(of: object.rowID) {
       weak[table].elements[place].object = object

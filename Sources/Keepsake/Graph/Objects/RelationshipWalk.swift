@@ -49,7 +49,6 @@ final class RelationshipWalk {
         try loadTogether(
           Set(exchange(&expected, with: [])), from: graph.source(), atMost: nil, load)
       }
-
       if readsAhead, streak.count > Self.warmUp, lists[owner] == nil, try graph.readsDirectly {
         // One of these owners may have far more members than all so far.
         let (ids, most) = (toCome.prefix(streak.count * 3), 8 * memberCount + 1_024)
@@ -94,7 +93,6 @@ final class RelationshipWalk {
     }
     // Within a range, there may also be links to owners that are gone.
     for id in ids { lists[id] = Array(objects[pass(through: id - 1)..<pass(through: id)]) }
-
     memberCount += objects.count
     return true
   }

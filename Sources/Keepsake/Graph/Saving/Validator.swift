@@ -61,9 +61,7 @@ struct Validator {
         !change.isInsertion && change.columns.allSatisfy { change.newValue($0)?.isSmall == true }
       let wanted = isSmall && checker == nil ? ruled : all
       guard !wanted.isEmpty, let row = change.new(reading: wanted, spare: &spare) else { continue }
-
       var size = 0
-
       for column in row.values.indices where !isSmall {
         let wasWithinLimit = size <= Self.sizeLimit
         size += row.values[column].byteCount

@@ -133,7 +133,6 @@ final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
         "\(plan.isNarrowed ? "SEARCH" : "SCAN") \(table.name) USING \(index.map { "INDEX (\($0))" } ?? "ID")"
     }
     return lines.joined(separator: "\n")
-
       + (plan.givesOrder ? "" : "\nSORT")
   }
 }

@@ -17,7 +17,13 @@ public struct MemoryTables: RowSource, Sendable {
 
   /// Applies changes.
   public mutating func apply(_ changes: [RowChange]) {
-    for change in changes { tables[change.table.number].set(change.new, for: change.id) }
+    for change in changes {
+      // Like a SQL update, this leaves the other columns exactly as they are stored.
+      var row =
+        change.isInsertion || change.isDeletion ? nil : tables[change.table.number][change.id]
+      for column in change.columns { row?.values[column] = change.newValue(column) ?? .null }
+      tables[change.table.number].set(row ?? change.new, for: change.id)
+    }
   }
 
   /// Returns the row with this ID, or nil if the table has none.

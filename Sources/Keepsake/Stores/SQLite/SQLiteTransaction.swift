@@ -18,7 +18,6 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
         changes[$0].table !== table || changes[$0].isInsertion != inserts
           || changes[$0].isDeletion != deletes || changes[$0].columns != columns
       }
-
       let run = rest[..<(end ?? rest.endIndex)]
       rest = rest[run.endIndex...]
       if deletes, run.count >= 1_000,
