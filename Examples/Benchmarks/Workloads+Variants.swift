@@ -60,12 +60,29 @@ extension Workload {
             try await MainActor.run { try container.mainGraph.fetch(Item.all).sum { $0.count } }
           }
         },
+        Workload(name: "Change each on the main graph, outside perform, and save") { trial in
+          let baseline = try await trial.baseline(with: items)
+          try await trial.measure { try await baseline.fetchAndChangeAll() }
+          return try await baseline.fetch().sum { $0.item.count }
+        } keepsake: { trial in
+          let container = try await trial.container(with: items)
+          try await trial.measure {
+            try await MainActor.run {
+              for item in try container.mainGraph.fetch(Item.all) {
+                item.count = item.wrappedValue.changedCount
+              }
+            }
+            try await container.mainContext.save()
+          }
+          return try await container.mainContext.fetch(Item.all.sum(of: \.count))
+        },
         renaming("Change text in each, save", "1", Item.all),
         renaming("Change text in every third, save", "isFlagged = 1", flagged),
         families(
           "Parents with their children prefetched", query: Parent.all.prefetching(\.children)),
         families(
-          "Parents sorted by name, with their children", sql: "SELECT * FROM parent ORDER BY name", query: Parent.all.sorted(by: \.name)),
+          "Parents sorted by name, with their children", sql: "SELECT * FROM parent ORDER BY name",
+          query: Parent.all.sorted(by: \.name)),
       ],
     ].flatMap(\.self)
   }
