@@ -21,7 +21,7 @@ struct PendingChanges: Sendable {
   /// About how many rows are changed.
   var size: Int { tables.reduce(0) { $0 + $1.size } }
   /// Whether any stored row may be changed.
-  var hasEdits: Bool { slots.contains { $0?.listed != nil || $0?.edits.isEmpty == false } }
+  var hasEdits: Bool { slots.contains { $0?.hasEdits == true } }
   var hasTransients: Bool { tables.contains { !$0.transients.isEmpty } }
 
   subscript(number: Int) -> TableChanges? { number < slots.count ? slots[number] : nil }

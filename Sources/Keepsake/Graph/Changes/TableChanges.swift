@@ -2,7 +2,9 @@
 struct TableChanges: Sendable {
   /// The inserted and updated rows, as the context shows them.
   var rows: RowTable { list?.unpacked.ownRows ?? ownRows }
-  var edits: SortedMap<Int64, Edit> { list?.unpacked.ownEdits ?? ownEdits }
+  var edits: SortedMap<Int64, Edit> {
+    if let list, list.hasEdits { list.unpacked.ownEdits } else { ownEdits }
+  }
   /// The last value of each object that has transient properties and has been set.
   var transients = SortedMap<Int64, any Sendable>()
 
@@ -18,9 +20,12 @@ struct TableChanges: Sendable {
   /// put into trees only when something asks for those.
   private final class List: Sendable {
     let changes: [RowChange]
+    let hasEdits: Bool
     private let trees = Locked<TableChanges?>(nil)
 
-    init(_ changes: [RowChange]) { self.changes = changes }
+    init(_ changes: [RowChange]) {
+      (self.changes, hasEdits) = (changes, changes.indices.contains { !changes[$0].isInsertion })
+    }
 
     var unpacked: TableChanges {
       trees.withLock { trees in
@@ -45,6 +50,9 @@ struct TableChanges: Sendable {
 
   var schema: TableSchema { ownRows.schema }
   var isEmpty: Bool { list == nil && ownRows.rows.isEmpty && ownEdits.isEmpty }
+  /// Whether any stored row is changed.
+  var hasEdits: Bool { list?.hasEdits ?? !ownEdits.isEmpty }
+
   /// About how many rows are changed.
   var size: Int { list?.changes.count ?? max(ownRows.rows.count, ownEdits.count) }
   /// The changes, if they are at hand as a list.
