@@ -49,7 +49,8 @@ extension ObjectGraph {
     syncedCount = editor.journal.count
   }
 
-  /// Adds the changes of the first objects to a list, as far as they are current and of one entity, and returns how many.
+  /// Adds the changes of the first objects to a list, as far as they are current and of one entity,
+  /// and returns how many.
   private func flushRun(
     of objects: ArraySlice<AnyManaged>, like fields: RowFields, into list: inout [RowChange]
   ) -> Int {
