@@ -54,6 +54,8 @@ final class RelationshipWalk {
         let (ids, most) = (toCome.prefix(streak.count * 3), 8 * memberCount + 1_024)
         readsAhead = try loadTogether(ids, from: graph.source(), atMost: most, load)
       }
+    } catch let error as CancellationError {
+      throw error
     } catch {
       // The fault may lie in a row that nobody will ask for. If not, it is met again below.
       readsAhead = false

@@ -108,6 +108,24 @@ import Testing
     #expect(statements.withLock { $0 } == Self.count / 2)
   }
 
+  @Test(arguments: [TestStore.inMemory, .sqliteInMemory])
+  func cancellingEndsALongPrefetch(store: TestStore) async throws {
+    let container = try await PersistentContainer.forTesting(
+      Road.self, House.self, Room.self, store: store)
+    try await container.transaction { graph in
+      let roads = (0..<3).map { _ in graph.insert(Road()).objectID }
+      for number in 0..<1_500 { graph.insert(House(road: roads[number % 3])) }
+    }
+    let task = Task {
+      try await container.newBackgroundContext().perform { graph in
+        // unsafe: the task is not kept beyond the closure.
+        withUnsafeCurrentTask { $0?.cancel() }
+        return try graph.fetch(Road.all.prefetching(\.houses)).map { try $0.houses.count }
+      }
+    }
+    await #expect(throws: CancellationError.self) { try await task.value }
+  }
+
   @Test func anUnreadableMemberTroublesOnlyItsOwner() async throws {
     let store = try TestStore.sqlite.makeDescription()
     let context = try await stack(store).newBackgroundContext()
