@@ -15,11 +15,11 @@ struct ValueSorter {
   /// Returns nil if the sorting is best left to the store.
   @usableFromInline
   init?(_ request: FetchRequest, _ fields: RowFields, in graph: ObjectGraph) throws {
-    guard request.limit == nil, request.offset == 0, request.filter.isPlainConjunction else {
+    guard request.limit == nil, request.offset == 0 else {
       return nil
     }
     let plan = IndexPlan(request)
-    guard !plan.givesOrder else { return nil }
+    guard !plan.givesOrder, request.filter.isPlainConjunction else { return nil }
     let paths = request.order.compactMap(\.operand.ownPath)
     guard paths.count == request.order.count,
       paths.allSatisfy({ $0.column.map(fields.keepsStoredValue) ?? true }), try graph.readsDirectly

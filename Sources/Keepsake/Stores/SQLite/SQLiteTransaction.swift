@@ -30,9 +30,9 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       }
       let rebuilt = try indexesToRebuild(for: run, like: first)
       for index in rebuilt { try connection.execute(SQLSchema.dropIndex(index, of: table)) }
-      if first.isInsertion {
+      if inserts {
         try insert(run, layouts[first.table.number])
-      } else if first.isDeletion {
+      } else if deletes {
         try delete(run, from: first.table)
       } else {
         try update(run, SQLRowLayout(first.table, columns: first.columns), first.columns)
