@@ -25,25 +25,25 @@ let package = Package(
     .executable(name: "keepsake-tool", targets: ["keepsake-tool"]),
   ],
   targets: [
-    .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
-    .target(name: "Keepsake", dependencies: ["CSQLite"]),
+    .systemLibrary(name: "KeepsakeSQLite3", providers: [.apt(["libsqlite3-dev"])]),
+    .target(name: "Keepsake", dependencies: ["KeepsakeSQLite3"]),
     .target(name: "KeepsakeTesting", dependencies: ["Keepsake"]),
     .testTarget(
       name: "KeepsakeTests",
-      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "CSQLite"]),
+      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "KeepsakeSQLite3"]),
     .target(name: "CommandLineSupport"),
     .testTarget(name: "CommandLineSupportTests", dependencies: ["CommandLineSupport"]),
     .target(name: "KeepsakeCoreData", dependencies: ["Keepsake"]),
     .testTarget(
       name: "KeepsakeCoreDataTests",
-      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "CSQLite"]),
+      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "KeepsakeSQLite3"]),
     .executableTarget(
       name: "keepsake-tool", dependencies: ["Keepsake", "KeepsakeCoreData", "CommandLineSupport"]),
     .testTarget(
       name: "KeepsakeToolTests",
       dependencies: [
         "keepsake-tool", "Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "CommandLineSupport",
-        "CSQLite",
+        "KeepsakeSQLite3",
       ]),
 
     .target(
@@ -57,7 +57,7 @@ let package = Package(
     .executableTarget(name: "quick-start", dependencies: ["Keepsake"], path: "Examples/QuickStart"),
     .executableTarget(
       name: "benchmarks",
-      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "CSQLite"],
+      dependencies: ["Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "KeepsakeSQLite3"],
       path: "Examples/Benchmarks"),
   ],
   swiftLanguageModes: [.v6]

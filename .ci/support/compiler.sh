@@ -12,7 +12,7 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-search_paths=(-I "$build/Modules" -I "$PWD/Sources/CSQLite" -module-cache-path "$build/ModuleCache")
+search_paths=(-I "$build/Modules" -I "$PWD/Sources/KeepsakeSQLite3" -module-cache-path "$build/ModuleCache")
 
 compile() {
   swiftc -swift-version 6 -warnings-as-errors -diagnostic-style llvm "${search_paths[@]}" "$@"

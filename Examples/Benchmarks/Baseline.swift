@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// Careful hand-written Swift over SQLite's C API, against which everything is measured.
 actor Baseline {

@@ -1,7 +1,7 @@
-import CSQLite
 import Foundation
 import Keepsake
 import KeepsakeCoreData
+import KeepsakeSQLite3
 import KeepsakeTesting
 import Testing
 

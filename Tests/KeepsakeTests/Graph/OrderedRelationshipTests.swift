@@ -1,6 +1,6 @@
-import CSQLite
 import Foundation
 import Keepsake
+import KeepsakeSQLite3
 import KeepsakeTesting
 import Testing
 

@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 import Testing
 
 /// A connection to a database that does not go through Keepsake.

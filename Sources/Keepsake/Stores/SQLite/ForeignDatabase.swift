@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// Reads a SQLite database that another program wrote. It blocks.
 ///

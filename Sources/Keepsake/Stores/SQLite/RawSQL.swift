@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// The result of a raw SQL query. Its values are as SQLite has them: null, integer, real, text or blob.
 public struct SQLRows: Sendable, Equatable {

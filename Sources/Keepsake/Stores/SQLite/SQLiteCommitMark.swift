@@ -1,4 +1,4 @@
-import CSQLite
+import KeepsakeSQLite3
 
 /// Stands for one committed state of a database. Any commit, by any program, gives another.
 ///

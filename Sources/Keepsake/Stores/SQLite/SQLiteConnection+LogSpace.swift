@@ -1,4 +1,4 @@
-import CSQLite
+import KeepsakeSQLite3
 
 /// Lengthens the file of the write-ahead log ahead of the commits.
 ///

@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// A connection to a database, with its prepared statements. One thread uses it at a time.
 final class SQLiteConnection {

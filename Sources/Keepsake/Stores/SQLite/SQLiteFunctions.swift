@@ -1,4 +1,4 @@
-import CSQLite
+import KeepsakeSQLite3
 
 /// The functions and the collation that Keepsake's queries use. None appears in the schema, so
 /// other programs can use the database without them.

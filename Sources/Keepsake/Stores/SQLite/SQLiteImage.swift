@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// The bytes of a new store. Writing them whole makes creating one atomic, and spares a commit.
 enum SQLiteImage {

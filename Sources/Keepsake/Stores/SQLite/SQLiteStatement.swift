@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 /// A prepared statement. Its parameters are bound in order.
 // unsafe: bytes that are bound are copied, by SQLite or into `arena`, which is kept until they have

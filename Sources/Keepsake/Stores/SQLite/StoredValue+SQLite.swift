@@ -1,5 +1,5 @@
-import CSQLite
 import Foundation
+import KeepsakeSQLite3
 
 // unsafe: the bytes are borrowed from SQLite, and copied before the initialiser returns.
 extension StoredValue {
