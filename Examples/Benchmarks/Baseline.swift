@@ -7,14 +7,23 @@ actor Baseline {
     let message: String
   }
 
+  /// Those of Keepsake's connections, with its 64 MB of page cache.
+  private static let settings = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON;
+    PRAGMA checkpoint_fullfsync = ON;
+    PRAGMA journal_size_limit = \(8 << 20);
+    PRAGMA cache_size = -65536;
+    """
+
   private var database: OpaquePointer?
   private var statements: [String: OpaquePointer] = [:]
 
   init(path: String) throws {
     let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX
     guard sqlite3_open_v2(path, &database, flags, nil) == SQLITE_OK,
-      sqlite3_exec(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", nil, nil, nil)
-        == SQLITE_OK
+      sqlite3_exec(database, Self.settings, nil, nil, nil) == SQLITE_OK
     else { throw Failure(message: "\(path) cannot be opened") }
   }
 
@@ -122,10 +131,10 @@ actor Baseline {
     }
   }
 
-  func fetchAndDeleteAll() throws {
+  func fetchAndDelete(_ sql: String = "SELECT * FROM item") throws {
     let statement = try statement("DELETE FROM item WHERE id = ?")
     try inTransaction {
-      for (id, _) in try fetch() {
+      for (id, _) in try fetch(sql) {
         sqlite3_bind_int64(statement, 1, id)
         try run(statement)
       }

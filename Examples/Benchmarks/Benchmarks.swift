@@ -14,11 +14,12 @@ enum Benchmarks {
       features     each feature at N rows, against ten times its cost at a tenth of N
       tools        the same for importing, and keepsake-tool's commands (build that first)
       growth       small jobs among N rows, against the same among few
+      scaling      jobs that could be quadratic, at four times a size against four runs
       memory       the peak memory of large jobs
 
-      --store KIND for features, tools and growth: sqlite, inMemory, sqliteInMemory, xml or binary
+      --store KIND for features, tools, growth and scaling: sqlite, inMemory, sqliteInMemory, xml or binary
       --in KIND    the context for the fetches and bulk saves of peers: background, main or child
-    --json       print the results as JSON
+      --json       print the results as JSON
       --cold       leave out the round that warms up
       --rounds N   take the median of N rounds (7)
       --rows N     the size of the large workloads (100000; for features and tools, a multiple of 200)
@@ -67,7 +68,7 @@ enum Benchmarks {
       default: suite = argument
       }
     }
-    guard TestStore.all.contains(where: { $0.description == store }) else {
+    guard let testStore = TestStore.all.first(where: { $0.description == store }) else {
       throw Workload.Mismatch(description: usage)
     }
     guard suite != "memory" else {
@@ -88,27 +89,16 @@ enum Benchmarks {
       case "tools" where rows.isMultiple(of: 200) && isFile(store):
         Workload.tools(rows, store: store)
       case "growth" where rows >= 1_000: Workload.growth(rows, store: store)
+      case "scaling": Workload.scaling(store: testStore)
       default: throw Workload.Mismatch(description: usage)
       }
-    if !isJSON {
-      print(
-        "| Workload | Reference, ms | Keepsake, ms | Ratio | Required | Goal |\n|---|--:|--:|--:|--:|--:|"
-      )
-    }
+    if !isJSON { print(Workload.Result.tableHead) }
     var results: [Workload.Result] = []
     for workload in workloads where only.isEmpty || workload.name.contains(only) {
       let result = try await workload.run(rounds: rounds, warmsUp: warmsUp)
       results.append(result)
-      defer { fflush(nil) }
-      let figures = [
-        result.referenceMilliseconds, result.keepsakeMilliseconds, result.ratio, result.required,
-        result.goal,
-      ]
-      if !isJSON {
-        print(
-          "| \(result.name) | \(figures.map { $0.map { String(format: "%.2f", $0) } ?? "" }.joined(separator: " | ")) |"
-        )
-      }
+      if !isJSON { print(result.tableRow) }
+      fflush(nil)
     }
     if isJSON { try write(json: results) }
   }

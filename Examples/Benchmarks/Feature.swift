@@ -11,19 +11,19 @@ struct Feature: Sendable {
 
   /// The feature at `count` objects, against ten times what it takes at a tenth of that. A ratio near 1
   /// is linear growth, and one near 10 quadratic.
-  func workload(_ count: Int, store: String) -> Workload {
+  func workload(_ count: Int, store: String, judge: Workload.Judge = .cpu) -> Workload {
     func side(_ size: Int) -> Workload.Side {
       { trial in
         let container = try await trial.library(of: startsEmpty ? 0 : size, in: store)
         let done = try await work(container, size, trial)
-        trial.elapsed *= count / size
+        trial.cost *= count / size
         guard done == size else {
           throw Workload.Mismatch(description: "\(name): \(done) of \(size)")
         }
         return 0
       }
     }
-    return Workload(name: name, reference: side(count / 10), keepsake: side(count))
+    return Workload(name: name, judge: judge, reference: side(count / 10), keepsake: side(count))
   }
 
   /// A feature that is one `performAndSave` in a background context.

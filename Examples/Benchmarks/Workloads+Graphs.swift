@@ -84,9 +84,9 @@ extension Workload {
   /// Walking relationships, and the stacks that tests make.
   static func graphs(in kind: ContextKind) -> [Workload] {
     [
-      families("2,000 parents with their 20 children each", required: 3, goal: 1.4, in: kind),
+      families("2,000 parents with their 20 children each", required: 1.5, goal: 0.7, in: kind),
       testStack(
-        "Test stack in memory", path: { _ in ":memory:" }, store: .inMemory, required: 0.5,
+        "Test stack in memory", path: { _ in ":memory:" }, store: .inMemory, required: 0.4,
         goal: 0.2),
       testStack(
         "Test stack on disk", path: { $0.url.appendingPathComponent("db").path }, store: .sqlite,
@@ -105,7 +105,7 @@ extension Workload {
       child.category = item.count / 20 + 1
       return child
     }
-    return Workload(name: name, required: required, goal: goal) {
+    return Workload(name: name, required: required, goal: goal, judge: .wall) {
       trial in
       let baseline = try await trial.baseline(with: children, parents: parents)
       return try await trial.measure { try await baseline.familyChecksum(parents: sql) }
@@ -136,7 +136,7 @@ extension Workload {
     required: Double, goal: Double
   ) -> Workload {
     let items = Item.make(5)
-    return Workload(name: name, required: required, goal: goal) { trial in
+    return Workload(name: name, required: required, goal: goal, judge: .wall) { trial in
       var sum = 0
       let shared = try TemporaryFolder()
       try await trial.measure {

@@ -106,7 +106,7 @@ extension Workload {
         }
         await progress.next()
         var sum = 0
-        try await trial.measure {
+        try await trial.measureAmidOtherWork {
           for id in ids.prefix(500) {
             sum += try await MainActor.run {
               try container.mainGraph.existingObject(with: id).serial
@@ -121,7 +121,7 @@ extension Workload {
     return Workload(
       name:
         "Main actor: while its save \(isLockedOut ? "waits for a lock" : "writes and syncs") against none",
-      reference: side(saves: false), keepsake: side(saves: true))
+      judge: .wall, reference: side(saves: false), keepsake: side(saves: true))
   }
 
   private static func duringWrite(_ count: Int, store: String, _ step: @escaping Step) -> Workload {
@@ -138,13 +138,16 @@ extension Workload {
         }
         for await _ in started {}
         var sum = 0
-        try await trial.measure { for turn in 1...500 { sum += try await step(context, turn, []) } }
+        try await trial.measureAmidOtherWork {
+          for turn in 1...500 { sum += try await step(context, turn, []) }
+        }
         try await writer.value
         return sum
       }
     }
     return Workload(
-      name: "Indexed queries: during a long write against none", reference: side(writes: false),
+      name: "Indexed queries: during a long write against none", judge: .wall,
+      reference: side(writes: false),
       keepsake: side(writes: true))
   }
 }

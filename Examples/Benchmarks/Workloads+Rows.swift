@@ -36,7 +36,7 @@ extension Workload {
     }
     let lookups = (0..<20_000).map { $0 * 7_919 % count }
     return [
-      writing("Insert \(label) and save", required: 1.3, goal: 0.8, startingWith: []) {
+      writing("Insert \(label) and save", required: 1.1, goal: 0.8, startingWith: []) {
         try await $0.insert(items)
       } keepsake: { graph in
         for item in items { graph.insert(item) }
@@ -48,28 +48,38 @@ extension Workload {
         return try await trial.measure { try await saved(container) }
       },
       Workload(
-        name: "Fetch \(label) as managed objects", required: 2.2, goal: 1.4,
+        name: "Fetch \(label) as managed objects, and free them", required: 1.8, goal: 1.2,
         reference: fetchBaseline
       ) { trial in
-        let context = try await kind.context(trial.container(with: items))
+        let container = try await trial.container(with: items)
         return try await trial.measure {
-          try await context.perform { try $0.fetch(Item.all).sum { $0.wrappedValue.checksum } }
+          try await kind.context(container).perform {
+            try $0.fetch(Item.all).sum { $0.wrappedValue.checksum }
+          }
         }
       },
       writing(
-        "Fetch \(label), change one field in each, save", required: 2, goal: 0.75,
+        "Fetch \(label), change one field in each, save", required: 1.4, goal: 0.75,
         startingWith: items
       ) {
         try await $0.fetchAndChangeAll()
       } keepsake: { graph in
         for item in try graph.fetch(Item.all) { item.count = item.changedCount }
       },
-      writing("Fetch \(label), delete each, save", required: 1.5, goal: 0.75, startingWith: items) {
-        try await $0.fetchAndDeleteAll()
+      writing("Fetch \(label), delete each, save", required: 1.3, goal: 0.75, startingWith: items) {
+        try await $0.fetchAndDelete()
       } keepsake: { graph in
         for item in try graph.fetch(Item.all) { try graph.delete(item) }
       },
-      Workload(name: "20,000 lookups by ID, one await each", required: 2, goal: 1) { trial in
+      writing(
+        "Fetch a third of \(label), delete each, save", required: 1.3, goal: 0.75,
+        startingWith: items
+      ) {
+        try await $0.fetchAndDelete("SELECT * FROM item WHERE isFlagged = 1")
+      } keepsake: { graph in
+        for item in try graph.fetch(Item.filter { $0.isFlagged }) { try graph.delete(item) }
+      },
+      Workload(name: "20,000 lookups by ID, one await each", required: 1.5, goal: 1) { trial in
         let baseline = try await trial.baseline(with: items)
         var sum = 0
         try await trial.measure {
@@ -89,7 +99,7 @@ extension Workload {
           }
         }
       },
-      Workload(name: "2,000 indexed queries", required: 0.9, goal: 0.6) { trial in
+      Workload(name: "2,000 indexed queries", required: 1.2, goal: 0.85) { trial in
         let baseline = try await trial.baseline(with: items)
         let sql = "SELECT * FROM item WHERE category = ? ORDER BY name LIMIT 20"
         var sum = 0

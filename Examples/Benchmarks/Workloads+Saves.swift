@@ -6,8 +6,8 @@ extension Workload {
     [
       writers("1,000 one-row saves in sequence", tasks: 1, each: 1_000, required: 1.4, goal: 1.1),
       writers(
-        "64 tasks with a context each, 50 one-row saves each", tasks: 64, each: 50, required: 0.3,
-        goal: 0.15),
+        "64 tasks with a context each, 50 one-row saves each", tasks: 64, each: 50, required: 0.2,
+        goal: 0.1),
       liveQueries,
     ]
   }
@@ -26,7 +26,7 @@ extension Workload {
         try await group.waitForAll()
       }
     }
-    return Workload(name: name, required: required, goal: goal) { trial in
+    return Workload(name: name, required: required, goal: goal, judge: .wall) { trial in
       let baseline = try await trial.baseline()
       try await trial.measure {
         try await inParallel { for item in $0 { try await baseline.insert([item]) } }
@@ -48,7 +48,9 @@ extension Workload {
   private static var liveQueries: Workload {
     let items = Item.make(100_000)
     let writes = (0..<50).map { Item(number: 100_000 + $0 * 2) }
-    return Workload(name: "100 live queries, 50 writes, all delivered", required: 2, goal: 1) {
+    return Workload(
+      name: "100 live queries, 50 writes, all delivered", required: 2, goal: 1, judge: .wall
+    ) {
       trial in
       let baseline = try await trial.baseline(with: items)
       let sql = "SELECT * FROM item WHERE category = ?"

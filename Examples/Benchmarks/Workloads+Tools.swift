@@ -33,7 +33,8 @@ extension Workload {
         try await trial.bookCount(in: "new")
       },
     ]
-    return features.map { $0.workload(count, store: store) }
+    // The tool runs in another process, whose processor time is not counted.
+    return features.map { $0.workload(count, store: store, judge: .wall) }
   }
 
   /// - Parameter outcome: How many books the command has dealt with, if more than its success shows that.

@@ -34,7 +34,7 @@ public final class Fixture<Seeded: Sendable>: Sendable {
   }
 
   /// Opens a stack with its own copy of the data. A spy sees nothing of the seeding.
-  public func open(
+  public nonisolated(nonsending) func open(
     store: TestStore = .inMemory, spy: StackSpy? = nil
   ) async throws -> (container: PersistentContainer, seeded: Seeded) {
     let task = task.withLock { task in
@@ -42,7 +42,7 @@ public final class Fixture<Seeded: Sendable>: Sendable {
       task = started
       return started
     }
-    let (model, contents, seeded) = try await task.value
+    let (model, contents, seeded) = try await task.result.get()
     let empty = try store.makeDescription()
     let isShared = empty.kind == .inMemory
     var description = isShared ? .inMemory(contents) : empty

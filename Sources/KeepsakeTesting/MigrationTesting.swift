@@ -8,13 +8,15 @@ extension PersistentContainer {
   /// let old = try await PersistentContainer.forTesting(V1.Person.self, store: .sqlite)
   /// let new = try await old.migrated(to: ObjectModel(Person.self), through: stages)
   /// ```
-  public func migrated(to model: ObjectModel, through stages: [MigrationStage] = []) async throws
+  public nonisolated(nonsending) func migrated(
+    to model: ObjectModel, through stages: [MigrationStage] = []
+  ) async throws
     -> PersistentContainer
   {
     let store = coordinator.storeDescription
-    guard store.url != nil else {
+    guard store.isPersistent else {
       throw StoreError(
-        .unsupported, detail: "a store with no file cannot be migrated; use TestStore.persistent")
+        .unsupported, detail: "a store in memory cannot be migrated; use TestStore.persistent")
     }
     await close()
     return try await Self.open(model: model, store: store.migrating(through: stages))
@@ -47,7 +49,9 @@ public struct SchemaRecord: Codable, Sendable {
   }
 
   /// Opens an empty store as that version made it, to be filled with dynamic objects and migrated.
-  public func open(store: TestStore = .sqlite) async throws -> PersistentContainer {
+  public nonisolated(nonsending) func open(store: TestStore = .sqlite) async throws
+    -> PersistentContainer
+  {
     let description = try store.makeDescription().migrating(
       through: stages.map { MigrationStage($0) })
     return try await .open(model: ObjectModel(entities: entities), store: description)
@@ -57,7 +61,9 @@ public struct SchemaRecord: Codable, Sendable {
   /// supposing that every property holds data.
   ///
   /// Whether particular objects meet a new constraint is for a test with such objects to show.
-  public func checkOpens(with model: ObjectModel, through stages: [MigrationStage] = [])
+  public nonisolated(nonsending) func checkOpens(
+    with model: ObjectModel, through stages: [MigrationStage] = []
+  )
     async throws
   {
     let old = try await open()

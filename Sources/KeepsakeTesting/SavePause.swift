@@ -44,7 +44,9 @@ public final class SavePause: Sendable {
   }
 
   /// Returns once a save is being held, and throws if none arrives in time.
-  public func waitUntilReached(within timeout: Duration = .testTimeout) async throws {
+  public nonisolated(nonsending) func waitUntilReached(within timeout: Duration = .testTimeout)
+    async throws
+  {
     try await Deadline(timeout, for: "a save to reach the pause").run { [hold] in
       await hold.gate.wait { hold.state.withLock { $0.isReached } }
       try Task.checkCancellation()

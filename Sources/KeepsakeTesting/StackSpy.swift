@@ -112,7 +112,7 @@ public final class StackSpy: Sendable {
 extension StackSpy: StackProbe {
   package func willOpen() throws { try begin(.open) }
 
-  package func willRead(_ table: TableSchema) throws {
+  package func willRead(_ table: StoreAPI.TableSchema) throws {
     state.withLock { $0.fetches[table.name, default: 0] += 1 }
     try begin(.fetch)
   }
@@ -127,7 +127,7 @@ extension StackSpy: StackProbe {
     }
   }
 
-  package func reach(_ point: SavePoint) async throws {
+  package nonisolated(nonsending) func reach(_ point: SavePoint) async throws {
     let hold = state.withLock { state in
       state.pauses.firstIndex { $0.stage.point == point }.map { state.pauses.remove(at: $0).hold }
     }

@@ -13,7 +13,9 @@ extension ObjectContext {
   ///
   /// - Parameter omitted: Properties to leave out, such as random identifiers, each as `name` or
   ///   `Entity.name`.
-  public nonisolated func dump(omitting omitted: Set<String> = []) async throws -> String {
+  public nonisolated(nonsending) func dump(omitting omitted: Set<String> = []) async throws
+    -> String
+  {
     let records = try await perform { try $0.records() }
     let model = container.model
     var labels: [AnyObjectID: String] = [:]
@@ -43,7 +45,9 @@ extension ObjectContext {
 
 extension PersistentContainer {
   /// Returns every saved object, in the form that `ObjectContext.dump(omitting:)` gives.
-  public func dump(omitting omitted: Set<String> = []) async throws -> String {
+  public nonisolated(nonsending) func dump(omitting omitted: Set<String> = []) async throws
+    -> String
+  {
     try await newBackgroundContext().dump(omitting: omitted)
   }
 }

@@ -25,8 +25,16 @@ struct Deadline {
   var hasPassed: Bool { start.duration(to: .now) > timeout }
 
   /// Runs `work`, which must end when cancelled, and throws if the time runs out.
-  func run<Result: Sendable>(_ work: @escaping @Sendable () async throws -> Result) async throws
+  nonisolated(nonsending) func run<Result: Sendable>(
+    _ work: @escaping @Sendable () async throws -> Result
+  ) async throws
     -> Result
+  {
+    try await offActor { try await race(work) }
+  }
+
+  private func race<Result: Sendable>(_ work: @escaping @Sendable () async throws -> Result)
+    async throws -> Result
   {
     try await withThrowingTaskGroup { group in
       group.addTask(operation: work)
@@ -115,7 +123,13 @@ extension ChangeStream {
   fileprivate nonisolated(nonsending) func collect(
     during action: nonisolated(nonsending) () async throws -> Void
   ) async rethrows -> [ChangeSet] {
-    try await action()
+    do {
+      try await action()
+    } catch {
+      // The compiler may have left the action's own error on another executor, and any `await` comes back.
+      await Task.yield()
+      throw error
+    }
     return takeBuffered()
   }
 }

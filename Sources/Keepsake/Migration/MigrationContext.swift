@@ -16,7 +16,7 @@ public final class MigrationContext {
   public func forEach(_ entity: String, _ body: (DynamicObject) throws -> Void) throws {
     let table = try graph.model.existingTable(named: entity)
     // Inside another loop or a group, the changes so far cannot be written yet.
-    guard !graph.isOperating else {
+    guard graph.operation == nil else {
       for object in try graph.fetch(DynamicQuery(table.name)) where try object.exists() {
         try body(object)
       }
@@ -24,9 +24,9 @@ public final class MigrationContext {
     }
     try finish()
     try session.forEachBatch(of: FetchRequest(table)) { rows in
-      try graph.operate {
+      try graph.operate { operation in
         // The changes then know the state that they were made on, and need no catching up.
-        try graph.editor.pin()
+        try operation.editor.base()
         for object in rows.map({ DynamicObject(graph, table, stored: $0) })
         where try object.exists() { try body(object) }
       }

@@ -11,13 +11,9 @@ extension MigrationSession {
   func holdsData(_ item: SchemaItem) throws -> Bool {
     var (table, property) = try locate(item)
     var column = property?.column
-    switch property?.relationship.map({ table.relationships[$0] }).map({
-      ($0.storage, $0.destination)
-    }) {
-    case (.foreignKey(let key, _), let destination)?:
-      (table, column) = (model.tables[destination], key)
-    case (.links(let links), _)?: table = model.tables[links.table]
-    default: break
+    if let holder = property?.relationship.flatMap({ table.relationships[$0].ownerColumn }) {
+      table = model.tables[holder.table]
+      column = holder.column
     }
     let filter = column.map { Condition.not(table.condition($0, equals: .null)) } ?? .always
     return try transaction.count(FetchRequest(table, where: filter, limit: 1)) > 0

@@ -47,7 +47,7 @@ extension MigrationSession {
   /// What a property holds for each of some objects, or nil if it is not a relationship.
   private func members(of owners: [Row], in item: SchemaItem) throws -> [Int64: [Row]]? {
     let (table, property) = try locate(item)
-    let editor = RowEditor(model: model, makeID: makeID) { self.underlay }
+    let editor = RowEditor(model: model, ids: self) { self.base }
     return try property?.relationship.map {
       try editor.members(of: owners, table.relationships[$0])
     }

@@ -1,7 +1,10 @@
 /// A store in the middle of a migration: an open transaction, and the model that it has just now.
 final class MigrationSession: PrivateGraphHost {
-  let transaction: any ReshapingTransaction
+  let transaction: any StoreTransaction
   private(set) var model: ObjectModel
+
+  /// The least of the IDs that the store set aside when it was opened.
+  private let firstID: Int64
   private var ids: Range<Int64>?
   private var revision = 0
   /// The entities whose objects have been written, and so must be checked at the end.
@@ -13,19 +16,23 @@ final class MigrationSession: PrivateGraphHost {
   /// Is told what part of the rows of the present piece of work has been done.
   var onProgress: (Double) -> Void = { _ in }
 
-  init(_ transaction: any ReshapingTransaction, model: ObjectModel) {
-    (self.transaction, self.model) = (transaction, model)
+  init(_ transaction: any StoreTransaction, model: ObjectModel, firstID: Int64) {
+    self.transaction = transaction
+    self.model = model
+    self.firstID = firstID
   }
 
-  var underlay: Underlay { Underlay(transaction, log: CommitLog(), isPristine: false) }
-  var nextID: Int64 { get throws { try ids?.lowerBound ?? transaction.nextID() } }
+  var base: BaseState { BaseState(transaction) }
+  var nextID: Int64 {
+    get throws { try ids?.lowerBound ?? max(firstID, transaction.nextID() ?? 1) }
+  }
 
   var unusedIDs: Range<Int64> { ids ?? 0..<0 }
 
   func isUnsavedElsewhere(_ row: RowKey) -> Bool { false }
 
   func makeID() throws -> Int64 {
-    if ids == nil { ids = try transaction.reserveIDs(from: transaction.nextID()) }
+    if ids == nil { ids = try transaction.reserveIDs(from: nextID) }
     guard let id = ids?.popFirst() else { throw StoreError(.outOfIDs) }
     return id
   }
@@ -35,7 +42,7 @@ final class MigrationSession: PrivateGraphHost {
     return revision
   }
 
-  func beginReading() -> (store: Underlay, ancestors: [PendingChanges]) { (underlay, []) }
+  func beginReading() -> (store: BaseState, ancestors: [PendingChanges]) { (base, []) }
 
   /// Changes the store's tables.
   ///
@@ -85,7 +92,7 @@ final class MigrationSession: PrivateGraphHost {
   /// Writes what a graph has changed to the transaction, and leaves the graph with nothing pending.
   func write(_ graph: ObjectGraph) throws {
     if let failure = graph.deferredFailure { throw failure }
-    let save = try PreparedSave([graph.beginSave()], onto: underlay, model: model, makeID: makeID)
+    let save = try PreparedSave([graph.beginSave()], onto: base, model: model, ids: self)
     try transaction.write(save.rows)
     for (table, entry) in save.results[0].changes.entities
     where !entry.rowIDs.isEmpty || !entry.relinked.isEmpty {

@@ -36,7 +36,7 @@ extension Migrator {
     try narrow(to: target)
     for entity in target where needsChecking(entity) {
       let binding = request.model.table(named: entity.name).flatMap(request.model.binding)
-      let failures = try session.underlay.failures(
+      let failures = try session.base.failures(
         in: session.model.existingTable(named: entity.name), of: session.model,
         readingAs: session.written.contains(entity.name) ? binding : nil,
         progress: session.onProgress)

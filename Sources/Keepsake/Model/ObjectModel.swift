@@ -1,11 +1,15 @@
 import Foundation
 
 /// The entities of a store, checked as a whole.
+///
+/// ```swift
+/// let model = try ObjectModel(Note.self, Folder.self)
+/// ```
 public struct ObjectModel: Sendable {
   /// The entities, in order of name.
   public let entities: [EntityDescription]
   /// The tables that a store keeps for this model. The entities' own come first.
-  public let tables: [TableSchema]
+  public let tables: [StoreAPI.TableSchema]
 
   private static let entityLimit = 1_000
 
@@ -24,14 +28,9 @@ public struct ObjectModel: Sendable {
   ///
   /// - Throws: A ``ModelError`` that names the property at fault and the fix.
   public init(_ types: [any Entity.Type]) throws {
-    self = try Self.known.value(for: types.map { EntityDeclaration($0) }) {
-      try Self(reflecting: types)
-    }
+    self = try ModelMemo.model(of: types) { try Self(reflecting: types) }
     bindings = bindings.map { $0.withCurrentClosures() }
   }
-
-  /// Tests make the same model over and over, and that is half the cost of a stack in memory.
-  private static let known = Memo<[EntityDeclaration], ObjectModel>(capacity: 64)
 
   private init(reflecting types: [any Entity.Type]) throws {
     var seen: Set<ObjectIdentifier> = []
@@ -92,14 +91,24 @@ public struct ObjectModel: Sendable {
   }
 
   func binding<T: Entity>(for type: T.Type) throws(ModelError) -> EntityBinding<T> {
-    guard let number = types.firstIndex(of: ObjectIdentifier(type)),
-      let binding = bindings[number] as? EntityBinding<T>
-    else {
-      throw ModelError(
-        T.entityName, nil, "is not in the model",
-        fix: "Add \(String(reflecting: T.self)).self to it.")
-    }
-    return binding
+    // unsafe: `types` has the type of each binding. A checked cast would take a tenth of a lookup.
+    unsafeDowncast(try bindings[number(of: type)] as AnyObject, to: EntityBinding<T>.self)
+  }
+
+  /// The same as the binding's, without the cost of a generic cast.
+  func rowFields(for type: any Entity.Type) throws(ModelError) -> RowFields {
+    try bindings[number(of: type)].rowFields
+  }
+
+  private func number(of type: any Entity.Type) throws(ModelError) -> Int {
+    guard let number = types.firstIndex(of: ObjectIdentifier(type)) else { throw missing(type) }
+    return number
+  }
+
+  private func missing(_ type: any Entity.Type) -> ModelError {
+    ModelError(
+      type.entityName, nil, "is not in the model",
+      fix: "Add \(String(reflecting: type)).self to it.")
   }
 
   /// Records each declared inverse on both sides, and checks that the sides agree.

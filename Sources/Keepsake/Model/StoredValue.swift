@@ -147,20 +147,6 @@ func order<Value: Comparable>(_ a: Value, _ b: Value) -> Int {
 extension [StoredValue] {
   /// The size of the text and data among the values.
   var byteCount: Int { reduce(0) { $0 + $1.byteCount } }
-
-  /// Whether two values are the same bit for bit, as one that was left alone mostly is. Unlike `==`,
-  /// it touches no text or data.
-  func isIdentical(to other: [StoredValue], at index: Int) -> Bool {
-    // unsafe: both values are in bounds, and their bytes are only compared.
-    indices.contains(index) && other.indices.contains(index)
-      && withUnsafeBytes { a in
-        other.withUnsafeBytes { b in
-          guard let a = a.baseAddress, let b = b.baseAddress else { return false }
-          let offset = index * MemoryLayout<StoredValue>.stride
-          return memcmp(a + offset, b + offset, MemoryLayout<StoredValue>.size) == 0
-        }
-      }
-  }
 }
 
 extension UUID {

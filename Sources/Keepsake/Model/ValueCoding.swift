@@ -17,7 +17,7 @@ extension ValueCoding {
     if case .unstorable(let kept) = stored { kept.original as? Value } else { decode(stored) }
   }
 
-  fileprivate static func encodeAny(_ value: Any) -> StoredValue? { (value as? Value).map(encode) }
+  static func encodeAny(_ value: Any) -> StoredValue? { (value as? Value).map(encode) }
   /// Returns nil unless `type` is the coding's own, or an optional of that.
   fileprivate static func decoder<Wanted>(for type: Wanted.Type) -> (
     @Sendable (StoredValue) -> Wanted?
@@ -30,7 +30,7 @@ extension ValueCoding {
     return (optional as? Decoding<Wanted>)?.decode
   }
 
-  /// Whether two encodings hold equal values. One `Set` has several.
+  /// Whether two encodings hold values that are equal by the type's own `==`, as a query asks.
   static func decodeEqual(_ a: StoredValue, _ b: StoredValue) -> Bool {
     func equal<Left: Equatable>(_ left: Left, _ right: Value?) -> Bool { left == right as? Left }
     guard let left = recover(a) as? any Equatable, !a.isNull, !b.isNull else { return false }

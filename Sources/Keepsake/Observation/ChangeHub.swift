@@ -15,6 +15,8 @@ enum Notice: Sendable {
   case saved(context: Int, ChangeSet)
   /// A context has been asked to show the current state.
   case refreshed(context: Int)
+  /// The container has been resumed, and the store may have changed meanwhile.
+  case resumed
   /// The container has closed. Nothing follows.
   case closed
 }
@@ -40,7 +42,8 @@ final class ChangeHub: Sendable {
     fileprivate let subscriber: any Subscriber
 
     fileprivate init(hub: ChangeHub, subscriber: any Subscriber) {
-      (self.hub, self.subscriber) = (hub, subscriber)
+      self.hub = hub
+      self.subscriber = subscriber
     }
 
     deinit {
@@ -49,7 +52,7 @@ final class ChangeHub: Sendable {
   }
 
   private struct State {
-    var subscribers: [any Subscriber] = []
+    var subscribers: [ObjectIdentifier: any Subscriber] = [:]
     var isClosed = false
     var isPolling = false
     /// Rises with each step that a subscriber takes.
@@ -64,7 +67,7 @@ final class ChangeHub: Sendable {
   func subscribe(_ subscriber: any Subscriber) -> (Subscription, startsPolling: Bool) {
     let (isClosed, startsPolling) = state.withLock { state in
       guard !state.isClosed else { return (true, false) }
-      state.subscribers.append(subscriber)
+      state.subscribers[ObjectIdentifier(subscriber)] = subscriber
       let starts = subscriber.watchesStore && !state.isPolling
       state.isPolling = state.isPolling || starts
       return (false, starts)
@@ -74,14 +77,14 @@ final class ChangeHub: Sendable {
   }
 
   func remove(_ subscriber: any Subscriber) {
-    state.withLock { $0.subscribers.removeAll { $0 === subscriber } }
+    state.withLock { $0.subscribers[ObjectIdentifier(subscriber)] = nil }
     noteProgress()
   }
 
   /// Whether anyone still watches the store. If not, the caller must stop polling.
   func continuesPolling() -> Bool {
     state.withLock { state in
-      state.isPolling = state.subscribers.contains(where: \.watchesStore)
+      state.isPolling = state.subscribers.values.contains(where: \.watchesStore)
       return state.isPolling
     }
   }
@@ -93,13 +96,15 @@ final class ChangeHub: Sendable {
     let subscribers = state.withLock { state in
       let subscribers = state.subscribers
       switch notice {
-      case .committed, .storeChanged, .edited, .replaced: state.changeCount += 1
-      case .closed: (state.subscribers, state.isClosed) = ([], true)
+      case .committed, .storeChanged, .resumed, .edited, .replaced: state.changeCount += 1
+      case .closed:
+        state.subscribers = [:]
+        state.isClosed = true
       case .uncertain, .saved, .refreshed: break
       }
       return subscribers
     }
-    for subscriber in subscribers { subscriber.receive(notice) }
+    for subscriber in subscribers.values { subscriber.receive(notice) }
     if case .replaced(let context, let rows) = notice, !subscribers.isEmpty {
       post(.uncertain(context: context, rows.withDisputedOldValues))
     }
@@ -123,10 +128,10 @@ final class ChangeHub: Sendable {
   }
 
   /// Returns once every subscriber is settled.
-  func waitUntilSettled(for task: TaskIdentity?) async throws {
+  nonisolated(nonsending) func waitUntilSettled(for task: TaskIdentity?) async throws {
     while true {
       let (subscribers, progress) = state.withLock { ($0.subscribers, $0.progress) }
-      if subscribers.allSatisfy({ $0.isSettled(for: task) }) { return }
+      if subscribers.values.allSatisfy({ $0.isSettled(for: task) }) { return }
       await progressGate.wait { [state] in state.withLock { $0.progress != progress } }
       try Task.checkCancellation()
     }

@@ -6,7 +6,7 @@ final class FollowedQuery<T: Entity>: Sendable {
     /// If known, the rows as stretches of the last run's, with a nil for each that was read afresh.
     fileprivate(set) var stretches: [Range<Int>?]?
     fileprivate let query: FollowedQuery
-    fileprivate let stamp: Stamp
+    fileprivate let state: StateID
   }
 
   private let query: Query<T>
@@ -15,20 +15,22 @@ final class FollowedQuery<T: Entity>: Sendable {
     self.query = query
   }
 
-  /// - Parameter graph: A graph with no changes of its own.
-  func run(in graph: ObjectGraph, after last: Run?) throws -> Run {
-    let (request, underlay) = try (query.request(in: graph.model), graph.editor.pin())
-    let stamp = try underlay.stamp()
-    graph.editor.notes?.reads.add(request)
-    // Under the same stamp, only a program other than Keepsake can have changed anything.
-    guard let last, last.query === self, last.stamp != stamp, request.limit == nil,
-      request.offset == 0, Footprint(request).reached.isEmpty,
-      let touched = try underlay.saves(from: last.stamp, to: stamp)?.touchedIDs(
-        request, hasEditsAbove: !stamp.revisions.isEmpty),
+  /// - Parameter editor: An editor with no changes of its own.
+  func run(in editor: RowEditor, after last: Run?) throws -> Run {
+    let request = try query.request(in: editor.model)
+    let base = try editor.base()
+    let state = try base.id()
+    guard let last, last.query === self, last.state != state,
+      last.state.revisions == state.revisions,
+      request.limit == nil, request.offset == 0, Footprint(request).reached.isEmpty,
+      let touched = try base.saves(since: last.state.stored)?.touchedIDs(
+        request, hasEditsAbove: !state.revisions.isEmpty),
       touched.count <= 64 + last.rows.count / 4
-    else { return Run(rows: try underlay.source.allRows(request), query: self, stamp: stamp) }
-    let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: underlay.source)
-    return Run(rows: rows, stretches: stretches, query: self, stamp: stamp)
+    else { return Run(rows: try editor.source().rows(request), query: self, state: state) }
+    // The result depends on all that the request covers, though less is read.
+    editor.readLog?.note(request)
+    let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: base.source)
+    return Run(rows: rows, stretches: stretches, query: self, state: state)
   }
 }
 

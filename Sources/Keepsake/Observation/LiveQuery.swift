@@ -3,6 +3,12 @@
 /// A result is worked out when the consumer asks for it, from one consistent state, and never on the
 /// main actor. A slow consumer therefore skips states, and costs nothing meanwhile. The sequence
 /// ends when its task is cancelled or its container closes, and after throwing an error.
+///
+/// ```swift
+/// for try await results in context.observe(Note.all.sorted(by: \.title)) {
+///   print(results.snapshots.map(\.title))
+/// }
+/// ```
 public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
   /// Returns the next element, given the last, or nil if it would be no different.
   typealias Read = @Sendable (ObjectGraph, Element?) throws -> Element?
@@ -20,6 +26,7 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
   /// Goes through the results of a live query.
   public struct Iterator: AsyncIteratorProtocol, Sendable {
     private let query: LiveQuery
+    private let worker: StoreWorker
     private var watch: (observer: Observer, subscription: ChangeHub.Subscription)?
     private var isFinished = false
     /// The element last delivered.
@@ -27,6 +34,7 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
 
     fileprivate init(_ query: LiveQuery) {
       self.query = query
+      worker = StoreWorker(blocks: query.context.readsBlock)
     }
 
     /// Waits for the next result, or returns nil if the sequence has ended.
@@ -51,9 +59,9 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
         }
         guard !Task.isCancelled, observer.beginRun() else { break }
         do {
-          guard let element = try await query.runConcurrently(after: last, observer) else {
-            continue
+          let element = try await worker.run { [query, last] in try query.run(after: last, observer)
           }
+          guard let element else { continue }
           last = element
           return element
         } catch is CancellationError where Task.isCancelled {
@@ -93,16 +101,15 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
     }
   }
 
-  @concurrent
-  private func runConcurrently(after last: Element?, _ observer: Observer) async throws -> Element?
-  {
-    try run(after: last, observer)
-  }
-
   private func run(after last: Element?, _ observer: Observer) throws -> Element? {
-    let (element, reads) = try context.makeReadingGraph().observe { try read($0, last) }
-    observer.didRun(reading: reads)
-    return element
+    do {
+      let (element, reads) = try context.makeReadingGraph().observe { try read($0, last) }
+      observer.didRun(reading: reads)
+      return element
+    } catch let error as StoreError where error.reason == .suspended {
+      observer.didMeetSuspension()
+      return nil
+    }
   }
 }
 
@@ -126,12 +133,14 @@ extension ObjectGraph {
   fileprivate func observe<Result>(
     _ body: (ObjectGraph) throws -> Result
   ) throws -> (result: Result, reads: ReadSet) {
-    let notes = RecordingSource.Notes()
-    editor.notes = notes
-    return try operate {
+    let notes = ReadSetBuilder()
+    return try operate { operation in
+      operation.editor.readLog = notes
       let result = try body(self)
-      try flush()
-      if let change = editor.journal.first { throw ObjectError(change.table, change.id, .readOnly) }
+      try operation.flush()
+      if let change = operation.editor.journal.first {
+        throw ObjectError(change.table, change.id, .readOnly)
+      }
       return (result, notes.reads)
     }
   }

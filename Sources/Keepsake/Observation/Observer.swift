@@ -6,6 +6,7 @@ protocol ObservedContext: AnyObject, Sendable {
   var model: ObjectModel { get }
   var settings: ContextSettings { get }
   var hub: ChangeHub { get }
+  var readsBlock: Bool { get }
 
   func descends(from ancestor: Int) -> Bool
   /// The layers with edits that lie between this context and one of its line, or the store for nil,
@@ -28,6 +29,8 @@ final class Observer: Subscriber {
     /// The task that last asked for a value, unless it is still waiting for one.
     var busyConsumer: TaskIdentity?
     var isWaiting = false
+    /// Whether the last run found the stack suspended.
+    var awaitsResuming = false
     /// Whether the context or an ancestor has been edited since the run began.
     var hasHeardOfEdits = false
   }
@@ -45,6 +48,12 @@ final class Observer: Subscriber {
 
   var watchesStore: Bool { true }
 
+  /// Ends a run that found the stack suspended. Resuming runs the query again.
+  func didMeetSuspension() {
+    state.withLock { $0.awaitsResuming = true }
+    didRun(reading: ReadSet())
+  }
+
   func receive(_ notice: Notice) {
     var follows: Bool { context.settings.mergesAutomatically }
     func sees(_ origin: Int) -> Bool {
@@ -61,6 +70,11 @@ final class Observer: Subscriber {
       guard !rows.isEmpty, sees(origin) else { return }
       update { $0.isStale = $0.isStale || $0.reads?.mayBeAffected(byAnyOf: rows) != false }
     case .storeChanged where follows, .refreshed(context.number): update { $0.isStale = true }
+    case .resumed:
+      update { [follows] in
+        $0.isStale = $0.isStale || follows || $0.reads == nil || $0.awaitsResuming
+        $0.awaitsResuming = false
+      }
     case .closed: finish()
     default: break
     }
@@ -150,7 +164,7 @@ extension RowChange {
     let edits = layers.compactMap { $0[table.number]?.edits[id] }
     guard !edits.isEmpty else { return [self] }
     func seen(_ row: Row?) -> Row? {
-      edits.reduce(row) { $0?.patched($1.changed, from: $1.latest) }
+      edits.reduce(row) { row, edit in row.map { edit.applied(to: $0) } }
     }
     return [self, RowChange(table: table, old: seen(old), new: seen(new))].compactMap { $0 }
   }

@@ -21,11 +21,12 @@ public struct QueryResults<T: Entity>: Sendable {
     -> Self?
   {
     let binding = try graph.model.binding(for: T.self)
-    let run = try query.run(in: graph, after: last?.run)
+    let (run, maker) = try graph.operate {
+      (try query.run(in: $0.editor, after: last?.run), try ObjectMaker<T>($0))
+    }
     let rows = run.rows
     if rows == last?.rows { return nil }
     // Both lists are mostly in the same order, and an unchanged object need not be decoded again.
-    let maker = try ObjectMaker<T>(graph)
     let (oldRows, oldSnapshots) = (
       binding.hasTransients ? [] : last?.rows ?? [], last?.snapshots ?? []
     )

@@ -1,44 +1,46 @@
-/// A query as stores receive it: checked against the model, with numbers in place of names.
-public struct FetchRequest: Sendable {
-  /// The table to read.
-  public let table: TableSchema
-  /// What a row must satisfy.
-  public var filter: Condition
-  /// The sort keys. Ties, and all rows if there are no keys, go by ID in the direction of the last.
-  public var order: [SortKey]
-  /// The most rows to give.
-  public var limit: Int?
-  /// The number of rows to skip first.
-  public var offset: Int = 0
-  /// The columns that the caller will read, or nil for all. The others may be left null.
-  public var columns: ColumnSet?
+extension StoreAPI {
+  /// A query as stores receive it: checked against the model, with numbers in place of names.
+  public struct FetchRequest: Sendable {
+    /// The table to read.
+    public let table: TableSchema
+    /// What a row must satisfy.
+    public var filter: Condition
+    /// The sort keys. Ties, and all rows if there are no keys, go by ID in the direction of the last.
+    public var order: [SortKey]
+    /// The most rows to give.
+    public var limit: Int?
+    /// The number of rows to skip first.
+    public var offset: Int = 0
+    /// The columns that the caller will read, or nil for all. The others may be left null.
+    public var columns: ColumnSet?
 
-  /// Creates a request.
-  public init(
-    _ table: TableSchema, where filter: Condition = .always, order: [SortKey] = [],
-    limit: Int? = nil
-  ) {
-    (self.table, self.filter, self.order, self.limit) = (table, filter, order, limit)
+    /// Creates a request.
+    public init(
+      _ table: TableSchema, where filter: Condition = .always, order: [SortKey] = [],
+      limit: Int? = nil
+    ) {
+      (self.table, self.filter, self.order, self.limit) = (table, filter, order, limit)
+    }
+
+    /// Whether ties go by falling ID.
+    public var isDescending: Bool { order.last?.isDescending ?? false }
+
+    /// The number of rows up to the end of the window, if it has an end.
+    var end: Int? { limit?.addingWithoutOverflow(offset) }
+
+    /// How many of `total` matching rows fall within the window.
+    func clamp(_ total: Int) -> Int { min(max(total - offset, 0), limit ?? .max) }
   }
 
-  /// Whether ties go by falling ID.
-  public var isDescending: Bool { order.last?.isDescending ?? false }
-
-  /// The number of rows up to the end of the window, if it has an end.
-  var end: Int? { limit.map { min($0, .max - offset) + offset } }
-
-  /// How many of `total` matching rows fall within the window.
-  func clamp(_ total: Int) -> Int { min(max(total - offset, 0), limit ?? .max) }
-}
-
-/// One key of a sort. Null comes first when ascending.
-public struct SortKey: Sendable {
-  /// The value to sort by.
-  public let operand: Operand
-  /// Whether the greatest value comes first.
-  public var isDescending: Bool = false
-  /// Whether text goes in the order of its ``Swift/String/naturalSortKey``.
-  public var isNatural: Bool = false
+  /// One key of a sort. Null comes first when ascending.
+  public struct SortKey: Sendable, Equatable {
+    /// The value to sort by.
+    public let operand: Operand
+    /// Whether the greatest value comes first.
+    public var isDescending: Bool = false
+    /// Whether text goes in the order of its ``Swift/String/naturalSortKey``.
+    public var isNatural: Bool = false
+  }
 }
 
 extension TableSchema {

@@ -24,6 +24,13 @@ struct IndexPlan {
 
   /// Chooses the best plan among the table's indexes and its IDs.
   init(_ request: FetchRequest, usingIndexes: Bool = true) {
+    self.init(oneRunFor: request, usingIndexes: usingIndexes)
+    guard usingIndexes, !isNarrowed else { return }
+    alternatives = Self.alternatives(
+      for: request, mayStopEarly: givesOrder && request.limit != nil)
+  }
+
+  private init(oneRunFor request: FetchRequest, usingIndexes: Bool) {
     var facts: [Fact] = []
     Fact.collect(from: request.filter, into: &facts)
     choice = Choice(index: nil, columns: [], facts, request)
@@ -48,9 +55,6 @@ struct IndexPlan {
         prefixes = values.map { prefixes[0] + [$0] }
       }
     }
-    guard usingIndexes, !isNarrowed else { return }
-    alternatives = Self.alternatives(
-      for: request, mayStopEarly: givesOrder && request.limit != nil)
   }
 
   /// - Parameter mayStopEarly: Whether going in order until a limit is filled is an option. Only runs that
@@ -61,7 +65,8 @@ struct IndexPlan {
     for case .any(let parts) in request.filter.conjuncts {
       var plans: [IndexPlan] = []
       for part in parts {
-        let plan = IndexPlan(FetchRequest(request.table, where: part))
+        let plan = IndexPlan(
+          oneRunFor: FetchRequest(request.table, where: part), usingIndexes: true)
         let isShort = plan.isUnique || (plan.index == nil && plan.choice.fixedCount > 0)
         guard mayStopEarly ? isShort : plan.isNarrowed else { break }
         plans.append(plan)

@@ -11,12 +11,12 @@ package struct QueryNode: Sendable {
     case not(QueryNode)
     case all([QueryNode])
     case any([QueryNode])
-    case compare(QueryNode, Comparison, QueryNode)
+    case compare(QueryNode, StoreAPI.Comparison, QueryNode)
     case isIn(QueryNode, [StoredValue])
     case isAmong(QueryNode, [LooseValue])
     case match(QueryNode, TextMatch, TextOptions, QueryNode)
-    case test(QueryNode, ValueTest)
-    case testPair(QueryNode, ValueTest, QueryNode)
+    case test(QueryNode, StoreAPI.ValueTest)
+    case testPair(QueryNode, StoreAPI.ValueTest, QueryNode)
     /// A condition that can be worked out only once the entity's properties are known.
     case deferred(@Sendable (QueryEntity) throws -> QueryNode)
     /// Stands in for a tree that grew too deep to be walked, or even freed, by recursion.

@@ -10,46 +10,24 @@ struct QueryResolver {
     self.table = table
   }
 
+  // A debug build gives a function stack for all of its cases at once, so those that recurse
+  // leave their work to others.
   func condition(_ node: QueryNode) throws -> Condition {
     switch node.kind {
-    case .constant(let value): return value == .integer(1) ? .always : .any([])
-    case .loose(let value): return value.typed.value == .integer(1) ? .always : .any([])
-    case .path, .count: return .compare(try operand(node), .equal, .constant(.integer(1)))
-    case .exists(let path, let scope, let filter): return .exists(try members(path, scope, filter))
-    case .ownerExists(let path): return exists(try resolve(path).owner)
-    case .not(let node): return .not(try condition(node))
-    case .all(let nodes): return .all(try nodes.map(condition))
-    case .any(let nodes): return .any(try nodes.map(condition))
-    case .compare(let a, let comparison, let b): return try compare(a, comparison, b)
-    case .isIn(let node, let values): return try isIn(operand(node), values)
-    case .isAmong(let node, let values):
-      let operand = try operand(node)
-      return try isIn(operand, values.map { try fit($0, to: operand) })
-    case .match(let text, let match, let options, let sought):
-      return try self.match(operand(text), match, options, operand(sought))
-    case .test(let node, let test): return .test(test, try operand(node), .constant(.null))
-    case .testPair(let a, let test, let b): return .test(test, try operand(a), try operand(b))
-    case .deferred(let make): return try condition(make(QueryEntity(model: model, table: table)))
-    case .tooDeep: throw QueryError(table.name, nil, .tooDeep)
+    case .not(let node): .not(try condition(node))
+    case .all(let nodes): .all(try conditions(nodes))
+    case .any(let nodes): .any(try conditions(nodes))
+    case .exists: try hasMember(node)
+    case .compare: try comparison(node)
+    default: try otherCondition(node)
     }
   }
 
   func operand(_ node: QueryNode) throws -> Operand {
     switch node.kind {
-    case .constant(let value): return .constant(value.normalized)
-    case .loose(let value): return .constant(value.typed.value.normalized)
-    case .path(let path):
-      var (result, property) = try resolve(path)
-      guard let property else { return .column(result) }
-      guard let column = property.column else {
-        throw QueryError(
-          result.table.name, property.name,
-          .unsupported("is a to-many relationship, which has no single value"))
-      }
-      result.column = column
-      return .column(result)
-    case .count(let path, let scope, let filter): return .count(try members(path, scope, filter))
-    default: return .truth(try condition(node))
+    case .constant, .loose, .path: try plainOperand(node)
+    case .count(let path, let scope, let filter): .count(try members(path, scope, filter))
+    default: .truth(try condition(node))
     }
   }
 
@@ -95,85 +73,54 @@ struct QueryResolver {
     }
   }
 
-  private func compare(_ a: QueryNode, _ comparison: Comparison, _ b: QueryNode) throws -> Condition
-  {
-    if a.isConstant && !b.isConstant { return try compare(b, comparison.mirrored, a) }
-    let left = try comparison == .equal ? operand(a) : orderedOperand(a)
-    var right = try operand(b)
-    if case .loose(let value) = b.kind {
-      right = .constant(try fit(value, to: left).normalized)
-    } else if let first = left.type, let second = right.type, !first.isComparable(with: second) {
-      throw error(left, .unsupported("holds \(first), which cannot be compared with \(second)"))
-    }
-    if case .constant(let value) = right {
-      try checkStorable(value, against: left)
-      if value.isNull { return comparison == .equal ? .compare(left, .equal, right) : .any([]) }
-    }
-    guard left.type == .codable else { return .compare(left, comparison, right) }
-    let coding = left.coding
-    return .test(ValueTest { $0 == $1 || coding?.decodeEqual($0, $1) == true }, left, right)
-  }
-
-  /// Returns a constant as the operand's column would keep it.
-  private func fit(_ value: LooseValue, to operand: Operand) throws -> StoredValue {
-    guard let type = operand.type else { return value.typed.value }
-    var destination: String?
-    if case .column(let path) = operand {
-      destination =
-        path.column == nil
-        ? path.table.name : path.schema?.destination.map { model.tables[$0].name }
-    }
-    // Any whole number can be compared with an integer, whether or not the column could hold it.
-    guard
-      let stored = value.typed.stored(
-        as: type.integerRange == nil ? type : .int64, linkingTo: destination)
-    else {
-      throw error(
-        operand,
-        .unsupported(
-          "holds \(destination ?? type.rawValue), and is compared with a value that is not one"))
-    }
-    return stored
-  }
-
-  private func isIn(_ operand: Operand, _ values: [StoredValue]) throws -> Condition {
-    for value in values { try checkStorable(value, against: operand) }
-    var set = Set(values.lazy.map(\.normalized))
-    let hasNull = set.remove(.null) != nil
-    var condition = Condition.isIn(operand, set)
-    if operand.type == .codable {
-      let test = ValueTest { [set, coding = operand.coding] value, _ in
-        set.contains(value) || set.contains { coding?.decodeEqual(value, $0) == true }
-      }
-      condition = .test(test, operand, .constant(.null))
-    }
-    return hasNull ? .any([condition, .compare(operand, .equal, .constant(.null))]) : condition
-  }
-
-  private func match(
-    _ text: Operand, _ match: TextMatch, _ options: TextOptions, _ sought: Operand
-  ) throws -> Condition {
-    for operand in [text, sought]
-    where operand.type != nil && operand.type != .string && operand.type != .url {
-      throw error(operand, .unsupported("is not text"))
-    }
-    guard case .constant(.text(let constant)) = sought else {
-      return .test(match.test(options: options, constant: nil), text, sought)
-    }
+  private func conditions(_ nodes: [QueryNode]) throws -> [Condition] {
     var parts: [Condition] = []
-    if match == .prefix && options.isEmpty {
-      // The range adds nothing to the meaning, but lets an index be used.
-      parts.append(.compare(text, .greaterOrEqual, sought))
-      if let end = constant.endOfPrefixRange {
-        parts.append(.compare(text, .less, .constant(.text(end))))
-      }
-    }
-    let test = match.test(options: options, constant: constant)
-    return .all(parts + [.test(test, text, .constant(.null))])
+    parts.reserveCapacity(nodes.count)
+    for node in nodes { parts.append(try condition(node)) }
+    return parts
   }
 
-  private func checkStorable(_ value: StoredValue, against operand: Operand) throws {
-    if case .unstorable(let value) = value { throw error(operand, .unstorableValue(value.reason)) }
+  private func hasMember(_ node: QueryNode) throws -> Condition {
+    guard case .exists(let path, let scope, let filter) = node.kind else {
+      return try condition(node)
+    }
+    return .exists(try members(path, scope, filter))
+  }
+
+  private func otherCondition(_ node: QueryNode) throws -> Condition {
+    switch node.kind {
+    case .constant(let value): value == .integer(1) ? .always : .any([])
+    case .loose(let value): value.typed.value == .integer(1) ? .always : .any([])
+    case .path, .count: .compare(try operand(node), .equal, .constant(.integer(1)))
+    case .ownerExists(let path): exists(try resolve(path).owner)
+    case .isIn(let node, let values): try isIn(operand(node), values)
+    case .isAmong(let node, let values): try isAmong(operand(node), values)
+    case .match(let text, let match, let options, let sought):
+      try self.match(operand(text), match, options, operand(sought))
+    case .test(let node, let test): .test(test, try operand(node), .constant(.null))
+    case .testPair(let a, let test, let b): .test(test, try operand(a), try operand(b))
+    case .deferred(let make): try condition(make(QueryEntity(model: model, table: table)))
+    case .tooDeep: throw QueryError(table.name, nil, .tooDeep)
+    case .not, .all, .any, .exists, .compare: try condition(node)
+    }
+  }
+
+  private func plainOperand(_ node: QueryNode) throws -> Operand {
+    switch node.kind {
+    case .constant(let value): return .constant(value.normalized)
+    case .loose(let value): return .constant(value.typed.value.normalized)
+    case .path(let path):
+      var (result, property) = try resolve(path)
+      guard let property else { return .column(result) }
+      guard let column = property.column else {
+        throw QueryError(
+          result.table.name, property.name,
+          .unsupported("is a to-many relationship, which has no single value"))
+      }
+      result.column = column
+      return .column(result)
+    default: return try operand(node)
+    }
   }
 
   private func exists(_ object: ColumnPath) -> Condition {
@@ -183,6 +130,13 @@ struct QueryResolver {
   private func members(
     _ path: PropertyPath, _ scope: QueryScope, _ filter: QueryNode
   ) throws -> Members {
+    var inner = self
+    let all = try inner.enter(path, scope)
+    return all.narrowed(by: try inner.condition(filter))
+  }
+
+  /// Makes `scope` stand for a member of a relationship, and returns all of the members.
+  private mutating func enter(_ path: PropertyPath, _ scope: QueryScope) throws -> Members {
     let (owner, property) = try resolve(path)
     let relationship = property?.relationship.map { owner.table.relationships[$0] }
     let destination = model.tables[relationship?.destination ?? table.number]
@@ -197,11 +151,9 @@ struct QueryResolver {
       throw QueryError(
         owner.table.name, property?.name, .unsupported("is not a to-many relationship"))
     }
-    var inner = self
-    inner.scopes.append((scope, member))
+    scopes.append((scope, member))
     return Members(
-      owner: owner, table: rows.table, column: rows.column,
-      filter: .all(try exists(member).conjuncts + inner.condition(filter).conjuncts))
+      owner: owner, table: rows.table, column: rows.column, filter: exists(member))
   }
 
   /// Returns the object that has the path's last property, and that property.
@@ -230,25 +182,10 @@ struct QueryResolver {
   }
 }
 
-extension QueryNode {
-  fileprivate var isConstant: Bool {
-    switch kind {
-    case .constant, .loose: true
-    default: false
-    }
-  }
-}
-
-extension AttributeType {
-  /// Whether values of the two types are stored alike, and mean alike.
-  fileprivate func isComparable(with other: AttributeType) -> Bool {
-    self == other || (integerRange != nil && other.integerRange != nil)
-      || Set([self, other]) == [.float, .double]
-  }
-}
-
-extension Operand {
-  fileprivate var coding: (any ValueCoding.Type)? {
-    if case .column(let path) = self { path.schema?.coding } else { nil }
+extension Members {
+  fileprivate func narrowed(by condition: Condition) -> Members {
+    Members(
+      owner: owner, table: table, column: column,
+      filter: .all(filter.conjuncts + condition.conjuncts))
   }
 }

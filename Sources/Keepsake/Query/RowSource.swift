@@ -1,15 +1,40 @@
-/// One consistent state of the data, which answers requests for rows.
-public protocol RowSource {
-  /// Returns the row with this ID, or nil if the table has none.
-  func row(_ id: Int64, in table: TableSchema) throws -> Row?
+extension StoreAPI {
+  /// One consistent state of the data, which answers requests for rows.
+  public protocol RowSource {
+    /// Returns the row with this ID, or nil if the table has none.
+    func row(_ id: Int64, in table: TableSchema) throws -> Row?
 
-  /// Passes each row of the result to `body`, in order, until it returns false.
+    /// Passes each row of the result to `body`, in order, until it returns false.
+    ///
+    /// `body` may itself read from this source.
+    func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws
+
+    /// Returns the number of rows that ``fetch(_:_:)`` would give.
+    func count(_ request: FetchRequest) throws -> Int
+  }
+}
+
+extension StoreAPI.RowSource {
+  /// Counts the rows by going through them.
+  public func count(_ request: StoreAPI.FetchRequest) throws -> Int { try countByFetching(request) }
+
+  /// Answers a request that this source can answer only in part.
   ///
-  /// `body` may itself read from this source.
-  func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws
-
-  /// Returns the number of rows that ``fetch(_:_:)`` would give.
-  func count(_ request: FetchRequest) throws -> Int
+  /// Call it from ``fetch(_:_:)`` for a request that fails `canAnswer`. That method is then asked for
+  /// as much as passes, and Keepsake works out the rest.
+  ///
+  /// - Parameters:
+  ///   - request: Any request.
+  ///   - canAnswer: Whether the source answers a request by itself. It must pass one for all of a
+  ///     table in order of ID.
+  ///   - body: Is given each row of the result, in order, until it returns false.
+  public func fetch(
+    _ request: StoreAPI.FetchRequest,
+    inPartsThatPass canAnswer: @escaping (StoreAPI.FetchRequest) -> Bool,
+    _ body: (StoreAPI.Row) throws -> Bool
+  ) throws {
+    try SplitFetch(lower: self, whole: self, canDelegate: canAnswer).run(request, body)
+  }
 }
 
 extension RowSource {
@@ -32,13 +57,18 @@ extension RowSource {
     return try rows(request).first
   }
 
-  /// Passes to `body` the rows that have one of `ids` in `column`, or as their ID for nil.
+  /// Passes to `body` the rows that have one of `ids` in `column`, or as their ID for nil. Those
+  /// with one value come together, in order of ID.
   func forEach(
     in table: TableSchema, where column: Int?, isIn ids: [Int64], reading columns: ColumnSet? = nil,
     _ body: (Row) throws -> Void
   ) throws {
     for chunk in ids.chunks(of: 512) {
       var request = FetchRequest(table, where: table.condition(column, isIn: chunk))
+      // This is the order of the index, so it spares a sort.
+      if chunk.count > 1, column != nil {
+        request.order = [SortKey(operand: table.operand(column))]
+      }
       request.columns = columns
       try forEach(request, body)
     }

@@ -3,7 +3,7 @@ package enum TextMatch: Sendable {
   case whole, prefix, suffix, anywhere
 
   /// Returns a test of two texts. A constant to look for is folded just once.
-  package func test(options: TextOptions, constant: String?) -> ValueTest {
+  package func test(options: TextOptions, constant: String?) -> StoreAPI.ValueTest {
     let constant = constant.map(options.fold)
     return ValueTest(requiring: options.isEmpty ? constant : nil) { text, sought in
       guard case .text(let text) = text,

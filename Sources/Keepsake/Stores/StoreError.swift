@@ -4,6 +4,8 @@ public struct StoreError: KeepsakeError, Equatable {
   public enum Reason: Sendable, Equatable {
     /// The container has been closed.
     case closed
+    /// The stack has been suspended, and must be resumed first.
+    case suspended
     /// Another stack or process held the write lock for longer than the timeout.
     case locked
     /// Another stack or process has the store open.
@@ -28,6 +30,8 @@ public struct StoreError: KeepsakeError, Equatable {
     case unsupported
     /// The file was written in a later version of the format than this library reads.
     case newerFormat(version: Int)
+    /// The SQLite library that the program has loaded is too old; the store may well be sound.
+    case sqliteTooOld(found: String, required: String)
     /// The store was made for another model; the texts say how the two differ.
     case incompatibleModel(differences: [String])
     /// The file or its folder may not be read, written or created.
@@ -61,6 +65,7 @@ public struct StoreError: KeepsakeError, Equatable {
     let cause =
       switch reason {
       case .closed: "has been closed"
+      case .suspended: "is suspended, and must be resumed first"
       case .locked: "is locked by another writer"
       case .inUse: "is in use"
       case .notAStore: "is not a Keepsake store"
@@ -73,6 +78,8 @@ public struct StoreError: KeepsakeError, Equatable {
       case .spansStores: "cannot be saved atomically together with another; save to each in turn"
       case .unsupported: "cannot do this"
       case .newerFormat(let version): "has format version \(version), which needs a newer Keepsake"
+      case .sqliteTooOld(let found, let required):
+        "needs SQLite \(required) or later, and this program's \(found) is too old"
       case .incompatibleModel: "was made for another model"
       case .accessDenied: "cannot be accessed"
       case .missing: "does not exist, or was moved"

@@ -57,6 +57,20 @@ struct BTree<Key: Comparable, Value> {
     try tail.visit(body)
   }
 
+  /// Passes the keys that either tree has outside the nodes that the two share, some of them twice.
+  ///
+  /// - Complexity: O(log n) for each change since one was copied from the other.
+  func visitUnshared(with other: BTree, _ body: (Key) -> Void) {
+    var sides = [root + [tail], other.root + [other.tail]]
+    while true {
+      let shared = Set(sides[0].map(\.storage)).intersection(sides[1].map(\.storage))
+      sides = sides.map { $0.filter { !shared.contains($0.storage) } }
+      guard sides.joined().contains(where: { !$0.children.isEmpty }) else { break }
+      sides = sides.map { $0.flatMap { $0.children.isEmpty ? [$0] : $0.children } }
+    }
+    for leaf in sides.joined() { for key in leaf.keys { body(key) } }
+  }
+
   /// A leaf has a value for each key. In a branch, `keys[i]` is the least key that
   /// `children[i + 1]` may hold.
   private struct Node {
@@ -65,6 +79,9 @@ struct BTree<Key: Comparable, Value> {
     var children: [Node] = []
 
     private static var capacity: Int { 32 }
+
+    /// Any change to a node that is shared gives it other storage.
+    var storage: ArrayStorage { children.isEmpty ? values.storage : children.storage }
 
     /// The number of keys that are at most `key`.
     private func rank(of key: Key) -> Int {

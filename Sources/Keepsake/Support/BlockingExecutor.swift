@@ -13,11 +13,6 @@ final class BlockingExecutor: SerialExecutor, TaskExecutor {
     }
   }
 
-  /// Runs `work` in its turn among the jobs, on the caller's thread.
-  func runInPlace(_ work: () -> Void) {
-    queue.sync(execute: work)
-  }
-
   func checkIsolated() {
     dispatchPrecondition(condition: .onQueue(queue))
   }

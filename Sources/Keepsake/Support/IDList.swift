@@ -7,12 +7,13 @@ final class IDList<Element> {
   @exclusivity(unchecked) private(set) var ids: [Int64] = []
   /// One for each ID.
   @exclusivity(unchecked) var elements: [Element] = []
-  @exclusivity(unchecked) private(set) var highestID = Int64.min
+  @exclusivity(unchecked) private var highestID = Int64.min
   /// How many of the first IDs are in rising order.
   @exclusivity(unchecked) private var sortedCount = 0
   /// A hash table of the places of the others, or -1, which is never more than half full.
   @exclusivity(unchecked) private var slots: [Int] = []
   @exclusivity(unchecked) private var hashedCount = 0
+  @exclusivity(unchecked) private var lastFound = 0
 
   /// Adds an element whose ID is not in the list.
   func append(_ element: consuming Element, id: Int64) {
@@ -26,6 +27,17 @@ final class IDList<Element> {
 
   func place(of id: Int64) -> Int? {
     guard id <= highestID else { return nil }
+    // Lookups mostly come in the order of adding.
+    if lastFound + 1 < ids.count && ids[lastFound + 1] == id {
+      lastFound += 1
+    } else {
+      guard let place = search(for: id) else { return nil }
+      lastFound = place
+    }
+    return lastFound
+  }
+
+  private func search(for id: Int64) -> Int? {
     let place = ids.partitioningIndex(upTo: sortedCount) { $0 >= id }
     if place < sortedCount && ids[place] == id { return place }
     guard sortedCount < ids.count else { return nil }
@@ -38,7 +50,8 @@ final class IDList<Element> {
     let count = ids.count - sortedCount
     if count * 2 > slots.count {
       let size = 4 << (Int.bitWidth - count.leadingZeroBitCount)
-      (slots, hashedCount) = (Array(repeating: -1, count: size), 0)
+      slots = Array(repeating: -1, count: size)
+      hashedCount = 0
     }
     for place in sortedCount + hashedCount..<ids.count {
       let slot = slot(for: ids[place])

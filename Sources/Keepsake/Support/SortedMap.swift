@@ -51,6 +51,17 @@ struct SortedMap<Key: Comparable, Value> {
     try box?.tree.visit(body)
   }
 
+  /// The keys whose entries differ in two maps, of which one is likely an edited copy of the other.
+  func keys(differingIn other: Self, isSame: (Value, Value) -> Bool) -> [Key] {
+    guard box !== other.box else { return [] }
+    var keys: [Key] = []
+    (box?.tree ?? BTree()).visitUnshared(with: other.box?.tree ?? BTree()) { key in
+      if let mine = self[key], let theirs = other[key], isSame(mine, theirs) { return }
+      keys.append(key)
+    }
+    return keys
+  }
+
   private mutating func ownBox() -> Box {
     if isKnownUniquelyReferenced(&box), let box { return box }
     let own = Box(box?.tree ?? BTree())
@@ -60,17 +71,3 @@ struct SortedMap<Key: Comparable, Value> {
 }
 
 extension SortedMap: Sendable where Key: Sendable, Value: Sendable {}
-
-extension Array {
-  /// The first index that passes `test`, given that all that fail come before all that pass.
-  func partitioningIndex(upTo end: Int? = nil, where test: (Element) throws -> Bool) rethrows -> Int
-  {
-    var low = 0
-    var high = end ?? count
-    while low < high {
-      let middle = (low + high) / 2
-      if try test(self[middle]) { high = middle } else { low = middle + 1 }
-    }
-    return low
-  }
-}

@@ -22,7 +22,7 @@ struct RowPlan {
   /// By entity number.
   private(set) var kinds: [Int64: (name: String, fields: [Field])] = [:]
 
-  init(_ entity: FlatEntity, table: TableSchema, transfer: StoreTransfer) {
+  init(_ entity: FlatEntity, table: StoreAPI.TableSchema, transfer: StoreTransfer) {
     let layout = transfer.layout
     for member in entity.members {
       if let number = layout.numbers[member.name] { kinds[number] = (member.name, []) }

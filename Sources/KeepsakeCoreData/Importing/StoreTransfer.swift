@@ -37,7 +37,7 @@ final class StoreTransfer {
     }
   }
 
-  func table(of entity: FlatEntity) throws -> TableSchema {
+  func table(of entity: FlatEntity) throws -> StoreAPI.TableSchema {
     guard let table = layout.model.objectModel.tables.first(where: { $0.name == entity.name })
     else { throw store.refusal("\(entity.name) has no table") }
     return table
@@ -112,7 +112,7 @@ final class StoreTransfer {
         }
         values[field.column] = value
       }
-      try builder.insert(Row(id: offset + key, values: values), in: table)
+      try builder.insert(StoreAPI.Row(id: offset + key, values: values), in: table)
       rowsDone += 1
       if rowsDone % 512 == 0 { report(0.6 * Double(rowsDone) / Double(max(rowCount, rowsDone))) }
     }

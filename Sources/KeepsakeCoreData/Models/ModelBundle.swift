@@ -106,7 +106,7 @@ extension Data {
       throw FileProblem(problem: "is larger than \(limit >> 20) MiB")
     }
     do {
-      try self.init(contentsOf: url)
+      self = try ForeignDatabase.contents(ofFileAt: url)
     } catch {
       throw FileProblem(problem: "could not be opened")
     }

@@ -18,13 +18,13 @@ extension StoreCheck {
       try bare.commit(bare.insertions(1, 2, 3))
       try bare.read { reader in
         var calls = 0
-        try reader.fetch(FetchRequest(bare.table)) { _ in
+        try reader.fetch(StoreAPI.FetchRequest(bare.table)) { _ in
           calls += 1
           return calls < 2
         }
         try verify("the number of rows passed", calls, is: 2)
         let result = Result {
-          try reader.fetch(FetchRequest(bare.table)) { _ in throw InjectedFault() }
+          try reader.fetch(StoreAPI.FetchRequest(bare.table)) { _ in throw InjectedFault() }
         }
         guard case .failure(_ as InjectedFault) = result else {
           throw Mismatch(description: "the error that the closure threw was lost")
@@ -34,9 +34,9 @@ extension StoreCheck {
     },
     bare("reads can be nested in a fetch") { bare in
       try bare.commit(bare.insertions(1, 2, 3))
-      func nest(in source: any RowSource) throws {
+      func nest(in source: any StoreAPI.RowSource) throws {
         var calls = 0
-        try source.fetch(FetchRequest(bare.table)) { _ in
+        try source.fetch(StoreAPI.FetchRequest(bare.table)) { _ in
           try bare.expect([1, 2, 3], in: source, "the rows of the inner fetch")
           calls += 1
           return calls < 10

@@ -18,7 +18,7 @@ extension StoreCheck {
       let row = try BareStore.open(description) { bare in
         try bare.read { try $0.row(id, in: bare.table) }
       }
-      try verify("the row", row, is: Row(id: id, values: [.integer(1)]))
+      try verify("the row", row, is: StoreAPI.Row(id: id, values: [.integer(1)]))
     },
     StoreCheck("no ID is given out again after reopening", needsPersistence: true) { store in
       let description = try store.makeDescription()

@@ -22,16 +22,17 @@ public struct StoreCheck: Sendable, CustomStringConvertible {
   }
 
   /// Every check.
-  public static let all: [StoreCheck] = values + queries + reading + transactions + lifetime
+  public static let all: [StoreCheck] =
+    values + queries + reading + transactions + lifetime + suspension + upkeep
 
   /// Runs the check on a new, empty store. One that ``needsPersistence`` asks nothing of a store
   /// that is not persistent.
   ///
   /// - Throws: A ``StoreCheckFailure``.
-  public func run(on store: TestStore) async throws {
+  public nonisolated(nonsending) func run(on store: TestStore) async throws {
     guard store.isPersistent || !needsPersistence else { return }
     do {
-      try await body(store)
+      try await offActor { try await body(store) }
     } catch {
       try Task.checkCancellation()
       let problem = (error as? Mismatch)?.description ?? "it threw: \(error)"
@@ -42,7 +43,9 @@ public struct StoreCheck: Sendable, CustomStringConvertible {
   /// Runs every check, and returns the failures.
   ///
   /// - Throws: Only if the task is cancelled.
-  public static func failures(of store: TestStore) async throws -> [StoreCheckFailure] {
+  public static nonisolated(nonsending) func failures(of store: TestStore) async throws
+    -> [StoreCheckFailure]
+  {
     var failures: [StoreCheckFailure] = []
     for check in all {
       do {

@@ -77,7 +77,9 @@ import Testing
       graph.insert(Person(team: team))
     }
     #expect(try await Office.reasons { try await deskDeleter.save() } == [.deleteDenied])
-    try await teamDeleter.save()
+    await #expect(throws: MergeConflictError.self) { try await teamDeleter.save() }
+    teamDeleter.mergePolicy = .objectTrump
+    #expect(try await teamDeleter.save().resolvedConflicts.count == 2)
     try await deskDeleter.save()
     #expect(
       try await stack.context().dump()

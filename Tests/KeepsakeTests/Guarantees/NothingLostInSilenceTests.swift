@@ -22,12 +22,17 @@ import Testing
     for policy in MergePolicy.allCases {
       let feed = try await stack.save { $0.insert(Feed()).objectID }
       let context = stack.context(policy)
-      try await context.insert(Article(guid: "a", feed: feed))
+      try await context.insert(Article(guid: "b", feed: feed))
+      let duplicate = try await context.insert(Article(guid: "a"))
       try await stack.save { try $0.delete(feed) }
+      // The other policies settle the link, by letting the cascade take its article.
+      let broken: [ObjectValidationError.Reason] =
+        policy == .error ? [.missingTarget(AnyObjectID(feed))] : []
       #expect(
-        try await Office.reasons { try await context.save() } == [
-          .missingTarget(AnyObjectID(feed)), .notUnique(other: AnyObjectID(first)),
-        ])
+        try await Office.reasons { try await context.save() }
+          == broken + [.notUnique(other: AnyObjectID(first))])
+      try await context.delete(duplicate.objectID)
+      if policy != .error { try await context.save() }
     }
     #expect(try await stack.context().count(Article.all) == 1)
   }

@@ -24,7 +24,8 @@ import Testing
       let (difference, new) = (results.difference, results.snapshots)
       for update in difference.updates {
         try #require(list[update.oldIndex].objectID == update.id)
-        try #require(list[update.oldIndex] != new[update.newIndex])
+        try #require(
+          Self.spelling([list[update.oldIndex]]) != Self.spelling([new[update.newIndex]]))
         list[update.oldIndex] = new[update.newIndex]
       }
       let arrivals =
@@ -35,7 +36,17 @@ import Testing
       for (index, snapshot) in arrivals.sorted(by: { $0.0 < $1.0 }) {
         list.insert(snapshot, at: index)
       }
-      try #require(list == new)
+      try #require(Self.spelling(list) == Self.spelling(new))
+    }
+
+    /// Tells apart titles that `==` does not.
+    struct Spelling: Equatable {
+      let snapshot: Snapshot<Article>
+      let title: [UInt8]
+    }
+
+    static func spelling(_ list: [Snapshot<Article>]) -> [Spelling] {
+      list.map { Spelling(snapshot: $0, title: Array($0.title.utf8)) }
     }
   }
 
@@ -57,6 +68,17 @@ import Testing
       case 1: article?.title = article?.title == "a" ? "b" : "a"
       default: article?.body = "\(seed)"
       }
+    }
+  }
+
+  @Test(arguments: SeededGenerator.seeds(3))
+  func aChangeOfSpellingAloneIsNeverMissed(seed: Int) async throws {
+    let queries = [
+      Article.all.sorted(by: \.title), Article.filter { $0.title == Awkward.composed },
+    ]
+    try await run(on: .inMemory, seed: seed, following: queries) { graph, seed in
+      let titles = [Awkward.composed, Awkward.decomposed, Awkward.composed, "b"]
+      try graph.first(Article.all)?.title = titles[seed / 5 % titles.count]
     }
   }
 
@@ -84,7 +106,9 @@ import Testing
         // A fetch in the context itself would bring its edits up to date, and so hide faults.
         let fresh = try await followers[place].context.newChildContext().fetch(
           followers[place].query)
-        try #require(followers[place].list == fresh, "step \(step), follower \(place)")
+        try #require(
+          Follower.spelling(followers[place].list) == Follower.spelling(fresh),
+          "step \(step), follower \(place)")
       }
     }
   }

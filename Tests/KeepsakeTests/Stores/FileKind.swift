@@ -30,9 +30,14 @@ extension TemporaryFolder {
   }
 
   /// Every file's bytes by its name. No database in the folder may be open.
+  ///
+  /// A `-shm` file, which Apple's SQLite leaves behind, counts by its name alone. It holds no data,
+  /// and whoever opens the database first rewrites it.
   var contents: [String: Data] {
     get throws {
-      try Dictionary(uniqueKeysWithValues: names.map { ($0, try Data(contentsOf: self[$0])) })
+      try names.reduce(into: [:]) { contents, name in
+        contents[name] = name.hasSuffix("-shm") ? Data() : try Data(contentsOf: self[name])
+      }
     }
   }
 }

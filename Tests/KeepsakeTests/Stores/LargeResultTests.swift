@@ -3,7 +3,7 @@ import Keepsake
 import KeepsakeTesting
 import Testing
 
-/// A long result is read from both ends at once, and SQLite rebuilds the indexes for a large write.
+/// Long results, and writes so large that SQLite rebuilds the indexes.
 @Suite struct LargeResultTests {
   private struct Sample: Entity, Equatable {
     var number = 0

@@ -8,8 +8,8 @@ import Testing
     var random = SeededGenerator(seed: seed)
     let model = try ObjectModel(entities: [.item(.number("a"))])
     let table = try #require(model.tables.first { $0.name == "Item" })
-    var (tables, expected) = (MemoryTables(model: model), [Int64: Row]())
-    var copies: [(MemoryTables, [Int64: Row])] = []
+    var (tables, expected) = (StoreAPI.MemoryTables(model: model), [Int64: StoreAPI.Row]())
+    var copies: [(StoreAPI.MemoryTables, [Int64: StoreAPI.Row])] = []
     for round in 0..<12 {
       let start: Int64 = round == 0 ? 1 : .random(in: 1...2_500, using: &random)
       let length: Int64 = round == 0 ? 2_000 : .random(in: 1...1_500, using: &random)
@@ -17,20 +17,21 @@ import Testing
       if (round + seed) % 3 == 1 { ids.reverse() }
       if (round + seed) % 3 == 2 { ids.shuffle(using: &random) }
       for id in ids {
-        let new = round % 2 == 0 ? Row(id: id, values: [.integer(Int64(round))]) : nil
-        tables.apply([RowChange(table: table, old: expected[id], new: new)].compactMap { $0 })
+        let new = round % 2 == 0 ? StoreAPI.Row(id: id, values: [.integer(Int64(round))]) : nil
+        tables.apply(
+          [StoreAPI.RowChange(table: table, old: expected[id], new: new)].compactMap { $0 })
         expected[id] = new
       }
       copies.append((tables, expected))
     }
     for (tables, expected) in copies {
-      var rows: [Row] = []
-      try tables.fetch(FetchRequest(table)) {
+      var rows: [StoreAPI.Row] = []
+      try tables.fetch(StoreAPI.FetchRequest(table)) {
         rows.append($0)
         return true
       }
       #expect(rows == expected.values.sorted { $0.id < $1.id })
-      #expect(try tables.count(FetchRequest(table)) == expected.count)
+      #expect(try tables.count(StoreAPI.FetchRequest(table)) == expected.count)
       #expect((0...4_000).allSatisfy { tables.row($0, in: table) == expected[$0] })
     }
   }

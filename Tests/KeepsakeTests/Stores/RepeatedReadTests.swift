@@ -3,7 +3,7 @@ import Keepsake
 import KeepsakeTesting
 import Testing
 
-/// A stack that reads again and again keeps its SQLite transaction open in between.
+/// A stack that reads again and again neither falls behind nor holds up the log.
 @Suite struct RepeatedReadTests {
   private struct Counter: Entity {
     var value = 0

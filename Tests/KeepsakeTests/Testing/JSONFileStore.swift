@@ -4,126 +4,188 @@ import KeepsakeTesting
 import Synchronization
 
 /// A store written with the public API alone, which can be given a flaw for the suite to find.
-final class JSONFileStore: PersistentStore {
+final class JSONFileStore: StoreAPI.PersistentStore {
   enum Flaw: CaseIterable {
     case losesSpelling, ignoresFilters, ignoresOffsets, dropsSortKeys, readsLatest, commitsOnFinish
     case keepsVersion, reusesIDs, acceptsAnyModel, forgetsToWrite, admitsSecondStack
+    case reshapesToEmpty, writesWhileReshaping, reportsDamage
   }
 
-  private struct File: Codable {
-    var schema: [String]
+  struct Driver: StoreAPI.Driver {
+    let file: URL
+    var flaw: Flaw?
+    var blocking = StoreAPI.Blocking.always
+
+    /// Whether the store answers only requests for whole tables, and leaves the rest to Keepsake.
+    var onlyScans = false
+    var onPoll: (@Sendable () -> Void)?
+
+    /// Is called by each read and each commit.
+    var onAccess: (@Sendable () -> Void)?
+
+    var kind: StoreKind { StoreKind("json") }
+
+    func open(_ request: StoreAPI.StoreRequest) throws -> any StoreAPI.PersistentStore {
+      try JSONFileStore(self, request)
+    }
+
+    func storedSchema() throws -> StoreAPI.StoredSchema? { try File(at: file)?.schema }
+    func destroy() throws { try FileManager.default.removeItem(at: file) }
+  }
+
+  fileprivate struct File: Codable {
+    var schema: StoreAPI.StoredSchema
     var nextID: Int64 = 1
-    var tables: [[Int64: [StoredValue]]] = []
+    var tables: [String: [Int64: [String: StoredValue]]] = [:]
   }
 
-  let kind = StoreKind("json")
+  private struct State {
+    var model: ObjectModel
+    var tables: StoreAPI.MemoryTables
+    var schema: StoreAPI.StoredSchema
+    var version = 0
+  }
+
   let reservedIDs: Range<Int64>
-  private let (url, model, flaw): (URL, ObjectModel, Flaw?)
-  private let onPoll: (@Sendable () -> Void)?
-  private let state: Mutex<(tables: MemoryTables, version: Int)>
-  private var lock: URL { url.appendingPathExtension("lock") }
+  private let driver: Driver
+  private let state: Mutex<State>
+
+  var kind: StoreKind { driver.kind }
+  private var lock: URL { driver.file.appendingPathExtension("lock") }
 
   static func testStore(flaw: Flaw? = nil, onPoll: (@Sendable () -> Void)? = nil) -> TestStore {
-    TestStore("json", isPersistent: true) { folder in
-      let url = folder.appendingPathComponent("Test.json")
-      return StoreDescription(
-        kind: StoreKind("json"), url: url,
-        open: {
-          try JSONFileStore(url, $0, flaw, onPoll)
-        })
+    testStore {
+      $0.flaw = flaw
+      $0.onPoll = onPoll
     }
   }
 
-  private init(_ url: URL, _ model: ObjectModel, _ flaw: Flaw?, _ onPoll: (@Sendable () -> Void)?)
-    throws
+  static func testStore(configuredBy configure: @escaping @Sendable (inout Driver) -> Void)
+    -> TestStore
   {
-    (self.url, self.model, self.flaw, self.onPoll) = (url, model, flaw, onPoll)
-    var file = File(schema: Self.schema(of: model))
-    if FileManager.default.fileExists(atPath: url.path) {
-      file = try JSONDecoder().decode(File.self, from: Data(contentsOf: url))
+    TestStore("json", isPersistent: true) { folder in
+      var driver = Driver(file: folder.appendingPathComponent("Test.json"))
+      configure(&driver)
+      return StoreDescription(driver)
     }
-    guard file.schema == Self.schema(of: model) || flaw == .acceptsAnyModel else {
-      throw StoreError(.incompatibleModel(differences: []))
-    }
-    var tables = MemoryTables(model: model)
-    for (table, rows) in zip(model.tables, file.tables) {
+  }
+
+  private init(_ driver: Driver, _ request: StoreAPI.StoreRequest) throws {
+    self.driver = driver
+    let file = try File(at: driver.file) ?? File(schema: request.schema)
+    if driver.flaw != .acceptsAnyModel { try request.checkMatches(file.schema) }
+    var tables = StoreAPI.MemoryTables(model: request.model)
+    for table in request.tables {
       tables.apply(
-        rows.compactMap { RowChange(table: table, old: nil, new: Row(id: $0, values: $1)) })
+        (file.tables[table.name] ?? [:]).compactMap { id, values in
+          let row = StoreAPI.Row(id: id, values: table.columns.map { values[$0.name] ?? .null })
+          return StoreAPI.RowChange(table: table, old: nil, new: row)
+        })
     }
-    state = Mutex((tables, 0))
-    reservedIDs = (flaw == .reusesIDs ? 1 : file.nextID)..<Int64.max
+    state = Mutex(State(model: request.model, tables: tables, schema: file.schema))
+    reservedIDs = (driver.flaw == .reusesIDs ? 1 : file.nextID)..<Int64.max
     guard
       (try? Data().write(to: lock, options: .withoutOverwriting)) != nil
-        || flaw == .admitsSecondStack
+        || driver.flaw == .admitsSecondStack
     else { throw StoreError(.inUse) }
   }
 
-  private static func schema(of model: ObjectModel) -> [String] {
-    model.tables.flatMap { table in table.columns.map { "\(table.name).\($0.name): \($0.type)" } }
-  }
-
-  func beginReading() -> any StoreReader { Access(self) }
-  func beginTransaction() -> any StoreTransaction { Access(self) }
+  func beginReading() -> any StoreAPI.StoreReader { Access(self) }
+  func beginTransaction() -> any StoreAPI.StoreTransaction { Access(self) }
   func close() { try? FileManager.default.removeItem(at: lock) }
 
   func pollForOtherWriters() -> Bool? {
-    onPoll?()
-    return onPoll == nil ? nil : false
+    driver.onPoll?()
+    return driver.onPoll == nil ? nil : false
   }
 
-  private final class Access: StoreTransaction {
+  private final class Access: StoreAPI.StoreTransaction {
     private let store: JSONFileStore
-    private let startVersion: Int
-    private var tables: MemoryTables
+    private var state: State
     private var hasWritten = false
+    private var flaw: Flaw? { store.driver.flaw }
 
     init(_ store: JSONFileStore) {
       self.store = store
-      (tables, startVersion) = store.state.withLock { $0 }
+      state = store.state.withLock { $0 }
     }
 
-    func version() -> Int { startVersion }
-    func count(_ request: FetchRequest) throws -> Int { try tables.count(request) }
+    var stages: [String] { state.schema.stages }
 
-    func row(_ id: Int64, in table: TableSchema) -> Row? {
-      let isLatest = store.flaw == .readsLatest && !hasWritten
-      return (isLatest ? store.state.withLock { $0.tables } : tables).row(id, in: table)
+    func version() -> Int { state.version }
+    func count(_ request: StoreAPI.FetchRequest) throws -> Int { try state.tables.count(request) }
+    func structuralProblems() -> [String] { flaw == .reportsDamage ? ["a scratch"] : [] }
+
+    func row(_ id: Int64, in table: StoreAPI.TableSchema) -> StoreAPI.Row? {
+      store.driver.onAccess?()
+      let isLatest = flaw == .readsLatest && !hasWritten
+      return (isLatest ? store.state.withLock { $0.tables } : state.tables).row(id, in: table)
     }
 
-    func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
+    func fetch(_ request: StoreAPI.FetchRequest, _ body: (StoreAPI.Row) throws -> Bool) throws {
+      func isScan(_ request: StoreAPI.FetchRequest) -> Bool {
+        request.filter == .always && request.order.isEmpty && request.limit == nil
+          && request.offset == 0
+      }
+      if store.driver.onlyScans && !isScan(request) {
+        return try fetch(request, inPartsThatPass: isScan, body)
+      }
+      store.driver.onAccess?()
       var request = request
-      if store.flaw == .ignoresFilters { request.filter = .always }
-      if store.flaw == .ignoresOffsets { request.offset = 0 }
-      if store.flaw == .dropsSortKeys { request.order = Array(request.order.prefix(1)) }
-      try tables.fetch(request) { row in
-        try body(
-          store.flaw == .losesSpelling ? Row(id: row.id, values: row.values.map(\.normalized)) : row
-        )
+      if flaw == .ignoresFilters { request.filter = .always }
+      if flaw == .ignoresOffsets { request.offset = 0 }
+      if flaw == .dropsSortKeys { request.order = Array(request.order.prefix(1)) }
+      try state.tables.fetch(request) { row in
+        let normalized = StoreAPI.Row(id: row.id, values: row.values.map(\.normalized))
+        return try body(flaw == .losesSpelling ? normalized : row)
       }
     }
 
-    func write(_ changes: [RowChange]) {
-      tables.apply(changes)
+    func write(_ changes: [StoreAPI.RowChange]) {
+      state.tables.apply(changes)
       hasWritten = true
     }
 
+    func reshape(from old: ObjectModel, to new: ObjectModel, _ mappings: [StoreAPI.TableMapping])
+      throws
+    {
+      state.model = new
+      state.tables.reshape(to: new, flaw == .reshapesToEmpty ? [] : mappings)
+      if flaw == .writesWhileReshaping { try writeFile(nextID: store.reservedIDs.lowerBound) }
+    }
+
+    func record(_ schema: StoreAPI.StoredSchema) { state.schema = schema }
+
     func commit(nextID: Int64) throws {
-      var file = File(schema: JSONFileStore.schema(of: store.model), nextID: nextID)
-      for table in store.model.tables {
-        var rows: [Int64: [StoredValue]] = [:]
-        try tables.fetch(FetchRequest(table)) { rows.updateValue($0.values, forKey: $0.id) == nil }
-        file.tables.append(rows)
-      }
-      if store.flaw != .forgetsToWrite { try JSONEncoder().encode(file).write(to: store.url) }
-      store.state.withLock { [tables, startVersion, flaw = store.flaw] in
-        $0 = (tables, flaw == .keepsVersion ? startVersion : startVersion + 1)
-      }
+      store.driver.onAccess?()
+      if flaw != .forgetsToWrite { try writeFile(nextID: nextID) }
+      var next = state
+      if flaw != .keepsVersion { next.version += 1 }
+      store.state.withLock { [next] in $0 = next }
     }
 
     func finish() {
-      if store.flaw == .commitsOnFinish, hasWritten {
-        store.state.withLock { [tables] in $0.tables = tables }
-      }
+      guard flaw == .commitsOnFinish, hasWritten else { return }
+      store.state.withLock { [tables = state.tables] in $0.tables = tables }
     }
+
+    private func writeFile(nextID: Int64) throws {
+      var file = File(schema: state.schema, nextID: nextID)
+      for table in state.model.tables {
+        try state.tables.fetch(StoreAPI.FetchRequest(table)) { row in
+          file.tables[table.name, default: [:]][row.id] = Dictionary(
+            uniqueKeysWithValues: zip(table.columns.map(\.name), row.values))
+          return true
+        }
+      }
+      try JSONEncoder().encode(file).write(to: store.driver.file)
+    }
+  }
+}
+
+extension JSONFileStore.File {
+  fileprivate init?(at url: URL) throws {
+    guard FileManager.default.fileExists(atPath: url.path) else { return nil }
+    self = try JSONDecoder().decode(Self.self, from: Data(contentsOf: url))
   }
 }

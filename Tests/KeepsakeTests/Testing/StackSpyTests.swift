@@ -27,9 +27,18 @@ import Testing
     try await room.container.transaction { graph in
       for url in ["x", "y"] { graph.insert(Feed(url: url)) }
     }
-    for (query, expected) in [(Feed.all, 3), (Feed.all.prefetching { $0.articles }, 1)] {
+    // A plain walk of the relationship may read ahead, so the slow way is spelt out.
+    let oneByOne: @Sendable (ObjectGraph) throws -> [Int] = { graph in
+      try graph.fetch(Feed.all.objectIDs).map { id in
+        try graph.fetch(Article.filter { $0.feed == id }).count
+      }
+    }
+    let prefetched: @Sendable (ObjectGraph) throws -> [Int] = { graph in
+      try graph.fetch(Feed.all.prefetching { $0.articles }).map { try $0.articles.count }
+    }
+    for (count, expected) in [(oneByOne, 3), (prefetched, 1)] {
       room.spy.reset()
-      try await room.context.perform { try $0.fetch(query).map { try $0.articles.count } }
+      #expect(try await room.context.perform(count) == [2, 0, 0])
       #expect(room.spy.fetchCount(of: Article.self) == expected)
       #expect(room.spy.fetchCount == expected + 1)
     }

@@ -8,8 +8,12 @@ import Testing
     try await check.run(on: store)
   }
 
-  @Test func storeWrittenWithThePublicAPIPasses() async throws {
-    #expect(try await StoreCheck.failures(of: JSONFileStore.testStore()) == [])
+  @Test(arguments: [
+    JSONFileStore.testStore(), JSONFileStore.testStore { $0.onlyScans = true },
+    MinimalStore.testStore,
+  ])
+  func storeWrittenWithThePublicAPIPasses(store: TestStore) async throws {
+    #expect(try await StoreCheck.failures(of: store) == [])
   }
 
   static let findings: [(JSONFileStore.Flaw, String)] = [
@@ -18,7 +22,8 @@ import Testing
     (.readsLatest, "a reader keeps"), (.commitsOnFinish, "finishing without a commit"),
     (.keepsVersion, "each commit makes"), (.reusesIDs, "no ID is given out again"),
     (.acceptsAnyModel, "another model"), (.forgetsToWrite, "only commits outlast"),
-    (.admitsSecondStack, "a second stack"),
+    (.admitsSecondStack, "a second stack"), (.reshapesToEmpty, "a migration runs once"),
+    (.writesWhileReshaping, "a migration that fails"), (.reportsDamage, "an integrity check"),
   ]
 
   @Test(arguments: findings)

@@ -2,15 +2,23 @@
 ///
 /// It works on the same graph, and under the same rules, as a ``Managed`` object, and likewise cannot
 /// leave its context. Two instances for one object of one graph are equal.
+///
+/// ```swift
+/// let person = try graph.insert(entity: "Person", ["name": "Ada"])
+/// try person.set("age", to: 36)
+/// let name: String = try person.value("name")
+/// ```
 public final class DynamicObject {
   let graph: ObjectGraph
   let table: TableSchema
   private let id: Int64
-  /// The row as it was read from beneath the graph's changes, and the graph's epoch at the time.
-  private var stored: (row: Row, epoch: Int)?
+  /// The row as it was read from beneath the graph's changes, and the operation that read it.
+  private var stored: (row: Row, operation: Int)?
 
   init(_ graph: ObjectGraph, _ table: TableSchema, id: Int64) {
-    (self.graph, self.table, self.id) = (graph, table, id)
+    self.graph = graph
+    self.table = table
+    self.id = id
   }
 
   /// - Parameter stored: The row as the graph shows it now.
@@ -57,10 +65,10 @@ public final class DynamicObject {
 
   /// Returns the objects in a relationship, in its order if it has one and otherwise by ID.
   public func members(_ relationship: String) throws -> [DynamicObject] {
-    try graph.operate {
+    try graph.operate { operation in
       let schema = try self.relationship(named: relationship)
       let destination = graph.model.tables[schema.destination]
-      return try (graph.editor.members(of: [existingRow()], schema)[id] ?? []).map {
+      return try (operation.editor.members(of: [existingRow()], schema)[id] ?? []).map {
         DynamicObject(graph, destination, stored: $0)
       }
     }
@@ -113,14 +121,12 @@ public final class DynamicObject {
   }
 
   func row() throws -> Row? {
-    try graph.operate {
-      try graph.flush()
-      if let stored, stored.epoch == graph.operationCount,
-        graph.editor.changes[table.number]?.hides(id) != true
-      {
+    try graph.operate { operation in
+      try operation.flush()
+      if let stored, stored.operation == operation.number, !isChanged(in: operation) {
         return stored.row
       }
-      let row = try graph.editor.row(id, in: table.number)
+      let row = try operation.editor.row(id, in: table.number)
       if let row { remember(row) }
       return row
     }
@@ -128,9 +134,12 @@ public final class DynamicObject {
 
   /// Beneath the graph's changes, nothing moves during one operation.
   private func remember(_ row: Row) {
-    if graph.editor.changes[table.number]?.hides(id) != true {
-      stored = (row, graph.operationCount)
-    }
+    guard let operation = graph.operation, !isChanged(in: operation) else { return }
+    stored = (row, operation.number)
+  }
+
+  private func isChanged(in operation: GraphOperation) -> Bool {
+    operation.editor.changes[table.number]?.hides(id) == true
   }
 }
 

@@ -24,24 +24,26 @@ extension ObjectGraph {
 
   /// Returns the objects that a query chooses.
   public func fetch(_ query: DynamicQuery) throws -> [DynamicObject] {
-    try operate {
+    try operate { operation in
       let request = try query.request(in: model)
-      return try source().allRows(request).map { DynamicObject(self, request.table, stored: $0) }
+      return try operation.source().rows(request).map {
+        DynamicObject(self, request.table, stored: $0)
+      }
     }
   }
 
   /// Returns the number of objects that a query chooses.
   public func count(_ query: DynamicQuery) throws -> Int {
-    try operate { try source().count(query.request(in: model)) }
+    try operate { try $0.source().count(query.request(in: model)) }
   }
 
   /// Passes a snapshot of each object that a query chooses to `body`, with flat memory.
   public func forEachSnapshot(of query: DynamicQuery, _ body: (DynamicSnapshot) throws -> Void)
     throws
   {
-    try operate {
+    try operate { operation in
       let request = try query.request(in: model)
-      try source().forEach(request) {
+      try operation.source().forEach(request) {
         try body(DynamicSnapshot(model: model, table: request.table, row: $0))
       }
     }

@@ -2,14 +2,20 @@
 ///
 /// Read and set the entity's properties directly on it. A graph has one instance for each object,
 /// and the instance cannot leave its context: pass on its ``snapshot`` or its ``objectID``.
+///
+/// ```swift
+/// let note = try graph.existingObject(with: id)
+/// note.title += "!"
+/// let folder = try note.folder  // Follows a to-one relationship.
+/// ```
 @dynamicMemberLookup
 public final class Managed<T: Entity>: AnyManaged {
   @usableFromInline var entityValue: T
 
   @inlinable
-  init(_ value: consuming T, graph: ObjectGraph, id: Int64, fields: RowFields?) {
+  init(_ value: consuming T, graph: ObjectGraph, id: Int64, fields: RowFields?, state: State) {
     entityValue = value
-    super.init(graph: graph, id: id, fields: fields)
+    super.init(graph: graph, id: id, fields: fields, state: state)
   }
 
   /// The object's permanent ID.
@@ -27,11 +33,7 @@ public final class Managed<T: Entity>: AnyManaged {
       if reportsAccess { reportAccess(to: nil) }
       return entityValue
     }
-    set {
-      guard beginEditing() else { return }
-      entityValue = newValue
-      endEditing()
-    }
+    set { editValue { entityValue = newValue } }
   }
 
   /// Reads a constant or computed property.
@@ -48,11 +50,7 @@ public final class Managed<T: Entity>: AnyManaged {
       if reportsAccess { reportAccess(to: keyPath) }
       return entityValue[keyPath: keyPath]
     }
-    set {
-      guard beginEditing() else { return }
-      entityValue[keyPath: keyPath] = newValue
-      endEditing()
-    }
+    set { editValue { entityValue[keyPath: keyPath] = newValue } }
   }
 
   /// The object that a to-one relationship leads to, loaded if need be.
@@ -62,7 +60,10 @@ public final class Managed<T: Entity>: AnyManaged {
     get throws {
       if reportsAccess { reportAccess(to: keyPath) }
       guard let id = entityValue[keyPath: keyPath] else { return nil }
-      return try owningGraph.target(id, of: self, PropertyKey(keyPath))
+      return try owningGraph.operate { operation in
+        if held?.prefetched != nil { try operation.relationships.adoptRows(prefetchedWith: self) }
+        return try owningGraph.object(with: id)
+      }
     }
   }
 
@@ -71,7 +72,7 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: WritableKeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { try $0.objects($1, noting: $2) } }
+    get throws { try relatedObjects(keyPath) { try $0.object(for: $1) } }
   }
 
   /// The members of a to-many relationship that is declared with `let`.
@@ -79,52 +80,38 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: KeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { try $0.objects($1, noting: $2) } }
+    get throws { try relatedObjects(keyPath) { try $0.object(for: $1) } }
   }
 
   @usableFromInline
   func relatedObjects<Destination>(
     _ keyPath: KeyPath<T, ToMany<Destination>>,
-    load: @escaping ObjectMaker<Destination>.Load
+    make: @escaping ObjectMaker<Destination>.Make
   ) throws -> RelatedObjects<Destination> {
     let key = PropertyKey(keyPath)
-    let table = try rowTable ?? owningGraph.model.binding(for: T.self).table
+    let table = try (rowFields ?? owningGraph.model.rowFields(for: T.self)).table
     guard let relationship = property(for: key)?.relationship else {
       throw QueryError(table.name, key.name, .notStored)
     }
     if reportsAccess { reportAccess(to: keyPath) }
-    return try RelatedObjects(owner: self, table: table, relationship: relationship, load: load)
+    return try RelatedObjects(owner: self, table: table, relationship: relationship, make: make)
   }
 
-  override var encodedRow: Row { Row(id: rowID, values: rowFields?.values(of: &entityValue) ?? []) }
-
-  override func encodedRow(editing earlier: any Sendable, of values: [StoredValue]) -> Row {
-    guard let rowFields, let earlier = earlier as? T else { return encodedRow }
-    return Row(id: rowID, values: rowFields.values(of: &entityValue, editing: earlier, of: values))
-  }
-
-  override func storedValue(_ column: Int) -> StoredValue {
-    rowFields?.value(column, of: &entityValue) ?? .null
-  }
-
-  override func keepValue(in batch: EditBatch) -> Int32 { batch.keep(&entityValue) }
-
-  override func change(in batch: EditBatch) -> RowChange? {
-    batch.change(rowID, from: tracking.place, to: &entityValue)
-  }
-
-  override var erasedValue: (any Sendable)? { entityValue }
-
-  override func overwrite(with row: Row, only columns: ColumnSet?) throws {
-    var value = entityValue
-    try rowFields?.write(row, only: columns, to: &value)
-    entityValue = value
-    tracking.values = nil
-  }
+  override var erasedValue: any Sendable { entityValue }
+  override func encodeValue() -> [StoredValue] { rowFields?.values(of: &entityValue) ?? [] }
+  override func copyValue(into copies: StructCopies) -> StructCopy? { copies.add(&entityValue) }
+  override func restoreValue(from copy: StructCopy) { entityValue = copy.value(as: T.self) }
 
   override func restoreTransients(from earlier: (any Sendable)?) throws {
     var value = earlier as? T ?? T()
-    try rowFields?.write(encodedRow, to: &value)
+    if let row = cleanRow { try rowFields?.write(row, to: &value) }
+    entityValue = value
+    signal(ColumnSet())
+  }
+
+  override func overwrite(_ columns: ColumnSet, with row: Row) throws {
+    var value = entityValue
+    try rowFields?.write(row, only: columns, to: &value)
     entityValue = value
   }
 

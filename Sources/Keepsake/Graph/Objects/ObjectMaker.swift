@@ -1,41 +1,29 @@
 /// Turns rows into values and objects of one entity, in code that the caller's module specialises.
 @usableFromInline
 struct ObjectMaker<T: Entity> {
-  /// Calls `objects(_:noting:)` as the caller's module has specialised it.
-  @usableFromInline typealias Load = (Self, FetchRequest, ((Row) -> Void)?) throws -> [Managed<T>]
+  /// Calls `object(for:)` as the caller's module has specialised it.
+  @usableFromInline typealias Make = (Self, Row) throws -> Managed<T>
 
-  @usableFromInline let graph: ObjectGraph
+  @usableFromInline let operation: GraphOperation
   @usableFromInline let fields: RowFields
   @usableFromInline let prototype: T
-  /// If so, a value does not come from its row alone, and the prototype is of no use.
-  @usableFromInline let hasTransients: Bool
 
   @usableFromInline
-  init(_ graph: ObjectGraph) throws {
-    let binding = try graph.model.binding(for: T.self)
-    (self.graph, fields) = (graph, binding.rowFields)
-    (prototype, hasTransients) = (binding.prototype, binding.hasTransients)
+  init(_ operation: GraphOperation) throws {
+    let binding = try operation.graph.model.binding(for: T.self)
+    self.operation = operation
+    fields = binding.rowFields
+    prototype = binding.prototype
   }
 
-  /// A value whose persistent properties are yet to be set.
-  @inlinable
-  @inline(always)
-  func blank(_ id: Int64) -> T { hasTransients ? transients(of: id) : prototype }
-
+  /// Transient defaults are made afresh, so that objects do not share an instance.
   @usableFromInline
-  func transients(of id: Int64) -> T { graph.keptValue(id, fields) as? T ?? T() }
+  func transients(of id: Int64) -> T { operation.transients(of: id, in: fields.table) as? T ?? T() }
 
   @inlinable
   func value(from row: Row) throws -> T {
-    var value = blank(row.id)
+    var value = fields.hasTransients ? transients(of: row.id) : prototype
     try fields.write(row, to: &value)
-    return value
-  }
-
-  @inlinable
-  func value(_ id: Int64, at cursor: RowCursor) throws -> T {
-    var value = blank(id)
-    try fields.write(cursor, to: &value)
     return value
   }
 
@@ -47,19 +35,35 @@ struct ObjectMaker<T: Entity> {
   /// Returns the graph's instance for a row that it shows now.
   @inlinable
   func object(for row: Row) throws -> Managed<T> {
-    try known(row.id) { row } ?? newObject(for: row, value: value(from: row))
-  }
-
-  @inlinable
-  func known(_ id: Int64, row: () throws -> Row) throws -> Managed<T>? {
-    guard let known = try graph.knownObject(id, fields, row: row) else { return nil }
-    return known as? Managed<T>
-  }
-
-  @inlinable
-  func newObject(for row: Row, value: consuming T) -> Managed<T> {
-    let object = Managed(value, graph: graph, id: row.id, fields: fields)
-    graph.register(object, values: row.values)
+    if let known = try operation.knownObject(for: row, fields) {
+      // unsafe: the objects of a table are all of its entity.
+      return unsafeDowncast(known, to: Managed<T>.self)
+    }
+    let object = Managed(
+      try value(from: row), graph: operation.graph, id: row.id, fields: fields,
+      state: .clean(fields.isLossless ? nil : row.values))
+    operation.register(object, fields)
     return object
+  }
+
+  /// Returns what `make` makes of each row that a query chooses.
+  @inlinable
+  func map<Element>(_ query: Query<T>, _ make: (Row) throws -> Element) throws -> [Element] {
+    var elements: [Element] = []
+    try operation.source().fetch(request(for: query)) { row in
+      elements.append(try make(row))
+      return true
+    }
+    return elements
+  }
+
+  @usableFromInline
+  func request(for query: Query<T>) throws -> FetchRequest {
+    try query.request(QueryResolver(model: operation.graph.model, table: fields.table))
+  }
+
+  @usableFromInline
+  func row(_ id: ObjectID<T>) throws -> Row? {
+    try operation.source().row(id.number, in: fields.table)
   }
 }

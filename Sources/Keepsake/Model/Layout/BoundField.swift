@@ -8,20 +8,18 @@ struct BoundField: Sendable {
 
   private let offset: Int
   private let size: Int
-  /// Whether it is slow to encode, and can be seen not to have changed.
-  let reusesEncoding: Bool
   /// Whether the same bytes always mean the same contents.
   let isPlainValue: Bool
-  let isOptional: Bool
+  private let isOptional: Bool
   private let access: any FieldAccess.Type
-  let type: AttributeType
   private let shortcut: Shortcut
 
   init(_ field: StructField, isOptional: Bool, access: any FieldAccess.Type) {
-    (offset, size, type) = (field.offset, field.size, access.attributeType)
+    offset = field.offset
+    size = field.size
     isPlainValue = field.isPlainValue
-    reusesEncoding = isPlainValue && type == .codable
-    (self.isOptional, self.access) = (isOptional, access)
+    self.isOptional = isOptional
+    self.access = access
     shortcut =
       switch ObjectIdentifier(access) {
       case ObjectIdentifier(Int.self): .int
@@ -31,13 +29,16 @@ struct BoundField: Sendable {
       case ObjectIdentifier(String.self): .string
       default: access is any RelationshipType.Type ? .link : .none
       }
-  }
-
-  /// Whether whatever is stored in the field is loaded again unchanged.
-  var keepsStoredValue: Bool {
-    shortcut != .none || access == Decimal.self || access == UUID.self
+    isLossless =
+      shortcut != .none || access == Decimal.self || access == UUID.self || access == Data.self
       || access is any FixedWidthInteger.Type
   }
+
+  /// Whether the type is known to encode whatever it has read just as that was stored.
+  let isLossless: Bool
+
+  /// What would be stored if the field were read from `stored` and then written back.
+  func rewritten(_ stored: StoredValue) -> StoredValue { access.rewritten(stored) }
 
   /// Whether two live values have the same bytes in this field. Storage that both share cannot have
   /// been changed in place.
@@ -66,35 +67,9 @@ struct BoundField: Sendable {
     }
   }
 
-  /// Returns false if the column's value does not fit the field.
-  @inline(always)
-  func store(_ column: Int, of values: some ColumnValues, at base: UnsafeMutableRawPointer) -> Bool
-  {
-    // With these two as constants, a value goes to its field with no test of its kind.
-    @inline(always) func copy(_ type: AttributeType, _ shortcut: Shortcut) -> Bool {
-      store(values.value(ofColumn: column, type: type, isOptional: isOptional), at: base, shortcut)
-    }
-    return switch shortcut {
-    case .int: copy(.int64, .int)
-    case .double: copy(.double, .double)
-    case .bool: copy(.bool, .bool)
-    case .date: copy(.date, .date)
-    case .string: copy(.string, .string)
-    case .link: copy(.int64, .link)
-    case .none: copy(type, .none)
-    }
-  }
-
   /// Returns false if the value does not fit the field.
   @inline(always)
   func store(_ value: StoredValue, at base: UnsafeMutableRawPointer) -> Bool {
-    store(value, at: base, shortcut)
-  }
-
-  @inline(always)
-  private func store(_ value: StoredValue, at base: UnsafeMutableRawPointer, _ shortcut: Shortcut)
-    -> Bool
-  {
     let field = base + offset
     func put<Value>(_ value: consuming Value) -> Bool {
       if isOptional {
@@ -127,6 +102,7 @@ struct BoundField: Sendable {
 /// Typed access to a field. These are requirements so that each type gets specialised code.
 protocol FieldAccess: SendableMetatype {
   static var attributeType: AttributeType { get }
+  static func rewritten(_ stored: StoredValue) -> StoredValue
   static func load(from field: UnsafeRawPointer, isOptional: Bool) -> StoredValue
   static func store(
     _ value: StoredValue, at field: UnsafeMutableRawPointer, isOptional: Bool

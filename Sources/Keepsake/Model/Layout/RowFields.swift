@@ -3,72 +3,60 @@
 /// It is not generic, so that its loops are compiled once, and well. Only the thin functions that
 /// take the address of a value are, and the caller's module specialises those.
 // unsafe: each pointer lasts only for a call, and is read at a confirmed offset as the field's type.
+// Debug builds check that the value is of the fields' entity.
 @usableFromInline
 final class RowFields: Sendable {
   let table: TableSchema
-  let hasTransients: Bool
-  /// Whether an edited value is quicker to encode given the value before.
-  let reusesEncodings: Bool
-  /// Whether a copy of a struct is as good as its row, and far quicker to make.
-  let defersRows: Bool
+  @usableFromInline let hasTransients: Bool
+  @usableFromInline let entityType: Any.Type
   let storage: StructStorage
   private let fields: [BoundField]
 
-  init(table: TableSchema, fields: [BoundField], storage: StructStorage, hasTransients: Bool) {
-    self.storage = storage
-    defersRows = !hasTransients && !table.hasCodableColumns && fields.allSatisfy { $0.isPlainValue }
-    (self.table, self.fields, self.hasTransients) = (table, fields, hasTransients)
-    reusesEncodings = fields.contains { $0.reusesEncoding }
+  /// Whether a struct is as good as the row that it was read from: it encodes as just that, and holds
+  /// nothing else.
+  @usableFromInline let isLossless: Bool
+
+  init(table: TableSchema, fields: [BoundField], entity: (some Entity).Type, hasTransients: Bool) {
+    self.table = table
+    self.fields = fields
+    entityType = entity
+    storage = StructStorage(entity)
+    self.hasTransients = hasTransients
+    isLossless = !hasTransients && fields.allSatisfy { $0.isLossless }
   }
 
-  /// Whether an object keeps the row that it was made from, since encoding it again would be slow.
-  @usableFromInline var keepsRows: Bool { table.hasCodableColumns }
-
-  /// `T` must be the entity that the fields are of.
-  @usableFromInline
-  func row<T>(of snapshot: Snapshot<T>) -> Row {
-    withUnsafePointer(to: snapshot.wrappedValue) {
-      Row(id: snapshot.objectID.number, values: values(at: $0))
-    }
-  }
-
-  /// Returns the same fields in memory of their own.
-  @usableFromInline
-  func copy() -> RowFields {
-    RowFields(
-      table: table, fields: fields.map(\.self), storage: storage, hasTransients: hasTransients)
-  }
-
-  /// `T` must be the entity that the fields are of. The value is passed with `&` to spare a copy.
+  /// Encodes every column. The value is passed with `&` to spare a copy.
   func values<T: Entity>(of value: UnsafeMutablePointer<T>) -> [StoredValue] {
-    values(at: UnsafeRawPointer(value))
+    assert(T.self == entityType)
+    return values(at: value)
   }
 
-  /// The same, for a value that was made by editing one whose values are known. A Codable attribute
-  /// that was left alone is not encoded again.
-  func values<T: Entity>(
-    of value: UnsafeMutablePointer<T>, editing earlier: T, of known: [StoredValue]
-  ) -> [StoredValue] {
-    guard reusesEncodings else { return values(of: value) }
-    return withUnsafePointer(to: earlier) { values(at: value, editing: $0, of: known) }
-  }
-
-  @inline(never)
-  private func values(
-    at base: UnsafeRawPointer, editing earlier: UnsafeRawPointer, of known: [StoredValue]
-  ) -> [StoredValue] {
-    fields.enumerated().map { column, field in
-      field.reusesEncoding && field.isIdentical(in: base, earlier)
-        ? known[column] : field.load(from: base)
-    }
-  }
-
-  /// Sets the persistent properties of `value`, or `only` some. `T` must be the fields' entity.
+  /// Sets the persistent properties of `value`, or `only` some, from a row.
   @inlinable
-  func write<T: Entity>(_ row: Row, only: ColumnSet? = nil, to value: UnsafeMutablePointer<T>)
-    throws
-  {
-    try write(row, only: only, at: UnsafeMutableRawPointer(value))
+  func write<T: Entity>(_ row: Row, only: ColumnSet? = nil, to value: inout T) throws {
+    assert(T.self == entityType)
+    try withUnsafeMutablePointer(to: &value) { try write(row, only: only, at: $0) }
+  }
+
+  /// Returns a stored row with what the program has changed, and the columns that it has.
+  ///
+  /// Every other column keeps its stored value, even if its type would encode that otherwise.
+  ///
+  /// - Parameter earlier: The value that was read from `row`, if it is at hand.
+  func edit<T: Entity>(_ row: Row, from earlier: T?, to value: UnsafeMutablePointer<T>) -> (
+    row: Row, columns: ColumnSet
+  ) {
+    assert(T.self == entityType)
+    guard var earlier else { return edit(row, from: nil, at: value) }
+    return withUnsafeMutablePointer(to: &earlier) { edit(row, from: $0, at: value) }
+  }
+
+  /// Those of some columns in which an encoded value is not what a stored row reads as.
+  func columns(_ chosen: ColumnSet, inWhich row: Row, differsFrom stored: Row) -> ColumnSet {
+    ColumnSet(
+      table.differences(row, stored, among: chosen).lazy.filter { [self] in
+        !reads(stored.values[$0], as: row.values[$0], in: $0, earlier: nil, mayBeUntouched: false)
+      })
   }
 
   @inline(never)
@@ -79,6 +67,19 @@ final class RowFields: Sendable {
         count += 1
       }
     }
+  }
+
+  func value(_ column: Int, at base: UnsafeRawPointer) -> StoredValue {
+    fields[column].load(from: base)
+  }
+
+  /// The columns in which two structs would be stored differently.
+  func differences(_ a: UnsafeRawPointer, _ b: UnsafeRawPointer) -> ColumnSet {
+    var columns = ColumnSet()
+    for column in fields.indices where !fields[column].isIdentical(in: a, b) {
+      if value(column, at: a) != value(column, at: b) { columns.insert(column) }
+    }
+    return columns
   }
 
   @usableFromInline
@@ -92,38 +93,42 @@ final class RowFields: Sendable {
     }
   }
 
-  /// One value of the row of `value`. `T` must be the fields' entity.
-  func value<T: Entity>(_ column: Int, of value: UnsafeMutablePointer<T>) -> StoredValue {
-    self.value(column, at: value)
-  }
-
-  func value(_ column: Int, at base: UnsafeRawPointer) -> StoredValue {
-    fields[column].load(from: base)
-  }
-
-  /// Whether a struct has just the value in a column that the row that it was made from had.
-  func keepsStoredValue(_ column: Int) -> Bool { fields[column].keepsStoredValue }
-
-  /// Passes each column in which the rows of two structs would differ, and its later value.
-  func forEachDifference(
-    from earlier: UnsafeRawPointer, to later: UnsafeRawPointer, _ body: (Int, StoredValue) -> Void
+  @inline(never)
+  func edit(_ row: Row, from earlier: UnsafeRawPointer?, at later: UnsafeRawPointer) -> (
+    row: Row, columns: ColumnSet
   ) {
-    for column in fields.indices where !fields[column].isIdentical(in: earlier, later) {
+    var edited = row
+    var columns = ColumnSet()
+    for column in fields.indices {
+      let isIdentical = earlier.map { fields[column].isIdentical(in: $0, later) }
+      if isIdentical == true && fields[column].isPlainValue { continue }
       let value = fields[column].load(from: later)
-      if value != fields[column].load(from: earlier) { body(column, value) }
+      if value == row.values[column] { continue }
+      let stored = row.values[column]
+      guard !table.columns[column].isSame(value, stored),
+        !reads(
+          stored, as: value, in: column, earlier: earlier, mayBeUntouched: isIdentical != false)
+      else { continue }
+      edited.values[column] = value
+      columns.insert(column)
     }
+    return (edited, columns)
   }
 
-  /// Returns false if a value does not fit its field.
-  func write(from values: some ColumnValues, at base: UnsafeMutableRawPointer) -> Bool {
-    for column in fields.indices where !fields[column].store(column, of: values, at: base) {
-      return false
-    }
-    return true
+  /// Whether a field that encodes as `value` holds just what was read from `stored`.
+  private func reads(
+    _ stored: StoredValue, as value: StoredValue, in column: Int, earlier: UnsafeRawPointer?,
+    mayBeUntouched: Bool
+  ) -> Bool {
+    let field = fields[column]
+    if field.isLossless { return false }
+    let schema = table.columns[column]
+    if let earlier, field.isPlainValue { return schema.isSame(value, field.load(from: earlier)) }
+    // The earlier value may share an instance that has been changed in place, so it is read afresh.
+    let read = field.rewritten(stored)
+    if schema.isSame(value, read) { return true }
+    // A decoder that makes part of a value up, such as a date, never gives the same twice.
+    if case .unstorable = stored { return false }
+    return mayBeUntouched && !schema.isSame(read, field.rewritten(stored))
   }
-}
-
-/// A row whose values are made as they are asked for.
-protocol ColumnValues {
-  func value(ofColumn column: Int, type: AttributeType, isOptional: Bool) -> StoredValue
 }

@@ -57,18 +57,6 @@ struct StructLayout<T: Entity>: Sendable {
   }
 }
 
-/// What it takes to keep structs of one type in raw memory.
-struct StructStorage: Sendable {
-  let stride: Int
-  let alignment: Int
-  let destroy: @Sendable (UnsafeMutableRawPointer, _ count: Int) -> Void
-
-  init<T: Entity>(_ type: T.Type) {
-    (stride, alignment) = (MemoryLayout<T>.stride, MemoryLayout<T>.alignment)
-    destroy = { $0.assumingMemoryBound(to: T.self).deinitialize(count: $1) }
-  }
-}
-
 /// A type's layout never changes, and reflection is the larger part of making a model.
 private let knownLayouts = Memo<ObjectIdentifier, [StructField]>(capacity: 4_096)
 

@@ -1,7 +1,8 @@
 import Foundation
 
-/// The file behind a store in memory. A writer holds its lock for as long as it is open.
-// @unchecked: `lock` is set while opening and closing, when nothing else uses the store.
+/// The file behind a store in memory. A writer holds its lock for as long as it is open, and
+/// not suspended.
+// @unchecked: `lock` is set and changed only when nothing else uses the store.
 final class FileBacking: StoreBacking, @unchecked Sendable {
   private let file: StoreFile
   private let codec: any StoreCodec
@@ -18,7 +19,7 @@ final class FileBacking: StoreBacking, @unchecked Sendable {
     guard !request.options.isReadOnly else { return try load() }
     // Someone else's file is recognised before anything is put beside it.
     let loaded = try file.status() == nil ? nil : load()
-    let lock = try FileLock(file, permissions: mode_t(request.options.permissions))
+    let lock = FileLock(file, permissions: mode_t(request.options.permissions))
     try lock.take(orThrow: .inUse)
     self.lock = lock
     guard try file.status() == nil else { return try reloadIfChanged() ?? loaded ?? load() }
@@ -50,13 +51,10 @@ final class FileBacking: StoreBacking, @unchecked Sendable {
   }
 
   func write(_ contents: StoreContents) throws {
-    let current = try file.status()
+    guard lock?.isHeld == true else { throw file.error(.suspended) }
+    let current = try unchangedStatus()
     let last = known.withLock { $0 }
-    if let last {
-      guard current != nil else { throw file.error(.missing) }
-      guard last.hasSameContents(as: current) else {
-        throw file.error(.inUse, "another program has changed the file; open it again")
-      }
+    if last != nil {
       // Replacing the file needs no right to write to it, so that is asked here.
       guard access(file.path, W_OK) == 0 else { throw file.systemError() }
     }
@@ -73,6 +71,34 @@ final class FileBacking: StoreBacking, @unchecked Sendable {
     }
     known.withLock { $0 = status }
     try file.syncFolder()
+  }
+
+  /// Returns the file's status, and throws unless it is as this stack last read or wrote it.
+  @discardableResult
+  private func unchangedStatus() throws -> StoreFile.Status? {
+    let current = try file.status()
+    guard let last = known.withLock({ $0 }) else { return current }
+    guard current != nil else { throw file.error(.missing) }
+    guard last.hasSameContents(as: current) else {
+      throw file.error(.inUse, "another program has changed the file; open it again")
+    }
+    return current
+  }
+
+  func suspend() { lock?.release() }
+
+  /// A stack that has written meanwhile may have given out this one's IDs, so that is refused.
+  func resume() throws {
+    guard let lock, !lock.isHeld else { return }
+    // No lock file is made for a store that has gone.
+    try unchangedStatus()
+    try lock.take(orThrow: .inUse)
+    do {
+      try unchangedStatus()
+    } catch {
+      lock.release()
+      throw error
+    }
   }
 
   func structuralProblems() throws -> [String] {

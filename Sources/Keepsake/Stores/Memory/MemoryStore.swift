@@ -20,6 +20,9 @@ protocol StoreBacking: AnyObject, Sendable {
   /// Returns the contents afresh if someone else has changed them.
   func reloadIfChanged() throws -> StoreContents?
   func structuralProblems() throws -> [String]
+  /// Lets go of any lock, until `resume()`.
+  func suspend()
+  func resume() throws
   func close()
 }
 
@@ -65,6 +68,9 @@ final class MemoryStore: PersistentStore {
     }
   }
 
+  func suspend() { backing?.suspend() }
+  func resume() throws { try backing?.resume() }
+
   func close() {
     state.withLock { $0 = nil }
     backing?.close()
@@ -78,7 +84,7 @@ final class MemoryStore: PersistentStore {
 }
 
 /// A private copy of a store's contents, which a commit makes the store's own.
-final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
+final class MemoryAccess: StoreTransaction {
   private let store: MemoryStore
   private let backing: (any StoreBacking)?
   private let startVersion: Int
@@ -95,7 +101,7 @@ final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
   var stages: [String] { contents.schema.stages }
 
   func version() -> Int { startVersion }
-  func nextID() -> Int64 { contents.nextID }
+  func nextID() -> Int64? { contents.nextID }
   func row(_ id: Int64, in table: TableSchema) -> Row? { contents.tables.row(id, in: table) }
   func count(_ request: FetchRequest) throws -> Int { try contents.tables.count(request) }
   func write(_ changes: [RowChange]) { contents.tables.apply(changes) }
@@ -106,14 +112,13 @@ final class MemoryAccess: StoreTransaction, InspectableReader, DirectSource {
     try contents.tables.fetch(request, body)
   }
 
-  func scan(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool) throws {
-    try scanRows(request, body)
+  func reshape(from old: ObjectModel, to new: ObjectModel, _ mappings: [TableMapping]) {
+    contents.model = new
+    contents.tables.reshape(to: new, mappings)
   }
 
-  func twinOpener(for request: FetchRequest) -> TwinOpener? {
-    { [store, contents, startVersion] in
-      MemoryAccess(store: store, backing: nil, contents: contents, startVersion: startVersion)
-    }
+  func record(_ schema: StoredSchema) {
+    contents.schema = schema
   }
 
   func reserveIDs(from minimum: Int64) -> Range<Int64> { max(minimum, contents.nextID)..<Int64.max }

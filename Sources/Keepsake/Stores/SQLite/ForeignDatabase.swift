@@ -12,6 +12,7 @@ package final class ForeignDatabase {
 
   package init(copying url: URL) throws {
     let source = try StoreFile(url)
+    try SQLiteLibrary.checkVersion(toOpen: source.path)
     path = source.path
     folder = FileManager.default.temporaryDirectory.appendingPathComponent("keepsake-\(UUID())")
     let copy = try StoreFile(folder.appendingPathComponent("copy"))
@@ -20,8 +21,8 @@ package final class ForeignDatabase {
     let suffixes = ["", "-wal", "-journal"]
     let before = try suffixes.map { try source.status(suffix: $0) }
     guard before[0] != nil else { throw source.error(.missing) }
-    for (suffix, status) in zip(suffixes, before) where status != nil {
-      try Self.copy(source, to: copy, suffix: suffix)
+    for case (let suffix, let status?) in zip(suffixes, before) {
+      try Self.copy(source, to: copy, suffix: suffix, size: status.size)
     }
     for (suffix, status) in zip(suffixes, before) {
       let now = try source.status(suffix: suffix)
@@ -40,9 +41,20 @@ package final class ForeignDatabase {
   }
 
   deinit {
-    connection = nil
+    connection?.close()
     // What cannot be removed is left to the system, which clears its temporary folder.
     try? FileManager.default.removeItem(at: folder)
+  }
+
+  /// Reads any file whole. If it is a database, the locks that this process has on it are kept.
+  package static func contents(ofFileAt url: URL) throws -> Data {
+    let file = try StoreFile(url)
+    guard let size = try file.databaseHeader()?.status.size else {
+      return try Data(contentsOf: url)
+    }
+    var data = Data()
+    try SQLiteFile(file).forEachPiece(upTo: size) { bytes, _ in data += bytes }
+    return data
   }
 
   /// A table's or a column's name as SQL needs it.
@@ -87,32 +99,17 @@ package final class ForeignDatabase {
     }
   }
 
-  private static func copy(_ source: StoreFile, to copy: StoreFile, suffix: String) throws {
-    // Opening a pipe would otherwise wait for a writer.
-    let input = open(source.path + suffix, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-    guard input >= 0 else { throw source.systemError() }
-    defer { close(input) }
-    var status = stat()
-    guard fstat(input, &status) == 0 else { throw source.systemError() }
-    guard status.st_mode & S_IFMT == S_IFREG else {
-      throw source.error(.notAStore, "it is not a file")
-    }
+  /// This process may have the source open, so it is read in a way that keeps the locks on it.
+  private static func copy(_ source: StoreFile, to copy: StoreFile, suffix: String, size: Int)
+    throws
+  {
+    let input = try SQLiteFile(source, suffix: suffix)
     let output = open(copy.path + suffix, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600)
     guard output >= 0 else { throw copy.systemError() }
     defer { close(output) }
-    var buffer = [UInt8](repeating: 0, count: 1 << 18)
-    while case let count = read(input, &buffer, buffer.count), count != 0 {
+    try input.forEachPiece(upTo: size) { bytes, offset in
       try Task.checkCancellation()
-      guard count > 0 || errno == EINTR else { throw source.systemError() }
-      var done = 0
-      while done < count {
-        // unsafe: the pointer is used only during the call.
-        let written = buffer[done..<count].withUnsafeBytes {
-          write(output, $0.baseAddress, $0.count)
-        }
-        guard written >= 0 || errno == EINTR else { throw copy.systemError() }
-        done += max(written, 0)
-      }
+      try copy.write(bytes, to: output, at: offset)
     }
   }
 }

@@ -7,6 +7,12 @@ public struct SQLRows: Sendable, Equatable {
   public let columns: [String]
   /// The rows, each with a value for each column.
   public let rows: [[StoredValue]]
+
+  /// Creates a result.
+  public init(columns: [String], rows: [[StoredValue]]) {
+    self.columns = columns
+    self.rows = rows
+  }
 }
 
 /// Raw SQL that SQLite has refused, or that would do more than read.

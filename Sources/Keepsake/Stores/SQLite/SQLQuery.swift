@@ -1,33 +1,12 @@
-/// A test that SQL calls back into, and where each of its two values comes from.
-final class SQLTestCall: Sendable {
-  enum Argument {
-    case constant(StoredValue)
-    case column(AttributeType)
-  }
-
-  let test: ValueTest
-  let first: Argument
-  let second: Argument
-
-  init(_ test: ValueTest, _ first: Operand, _ second: Operand) {
-    func argument(_ operand: Operand) -> Argument {
-      if case .constant(let value) = operand {
-        .constant(value)
-      } else {
-        .column(operand.type ?? .int64)
-      }
-    }
-    (self.test, self.first, self.second) = (test, argument(first), argument(second))
-  }
-}
-
 /// A request as SQL text and the arguments to bind to it. No value ever goes into the text.
 ///
 /// In the text, NULL stands for false; `IS NOT 1` makes negation exact.
 struct SQLQuery {
-  enum Argument {
+  private enum Argument {
     case value(StoredValue)
     case call(SQLTestCall)
+    /// The limit and the offset.
+    case window(counts: Bool)
   }
 
   /// A FROM clause: a table, and the tables joined to it to follow links.
@@ -39,7 +18,7 @@ struct SQLQuery {
   }
 
   private(set) var text = ""
-  private(set) var arguments: [Argument] = []
+  private var arguments: [Argument] = []
   /// Whether the rows are found by their IDs, through no index.
   private(set) var goesByID = false
   private var scopes: [Scope] = []
@@ -64,19 +43,36 @@ struct SQLQuery {
     keys.append((prefersIndex ? "+t0._id" : "t0._id") + (request.isDescending ? " DESC" : ""))
     text = "SELECT \(selection) FROM \(scopes[0].text)\(source) ORDER BY "
     text += keys.joined(separator: ", ")
-    if let window = Self.window(of: request, counts: false) { limit(window) }
+    if Self.window(of: request, counts: false) != nil { addWindow(counts: false) }
   }
 
   /// Counts the matching rows up to the end of the request's window.
   init(counting request: FetchRequest) {
     let source = open(request, IndexPlan(request))
-    guard let window = Self.window(of: request, counts: true) else {
+    guard Self.window(of: request, counts: true) != nil else {
       text = "SELECT count(*) FROM \(scopes[0].text)\(source)"
       return
     }
     text = "SELECT count(*) FROM (SELECT 1 FROM \(scopes[0].text)\(source)"
-    limit(window)
+    addWindow(counts: true)
     text += ")"
+  }
+
+  /// Binds the arguments, with the window of `request` and what `substitute` makes of each constant.
+  func bind(
+    to statement: SQLiteStatement, for request: FetchRequest,
+    substitute: (StoredValue) -> StoredValue
+  ) throws {
+    for argument in arguments {
+      switch argument {
+      case .value(let value): try statement.bind(substitute(value))
+      case .call(let call): try statement.bind(call)
+      case .window(let counts):
+        let window = Self.window(of: request, counts: counts)
+        try statement.bind(Int.encode(window?.limit ?? -1))
+        try statement.bind(Int.encode(window?.offset ?? 0))
+      }
+    }
   }
 
   /// Starts the outermost scope, and returns its WHERE clause.
@@ -97,8 +93,9 @@ struct SQLQuery {
     return request.limit == nil && request.offset == 0 ? nil : (request.limit ?? -1, request.offset)
   }
 
-  private mutating func limit(_ window: (limit: Int, offset: Int)) {
-    text += " LIMIT \(bind(Int.encode(window.limit))) OFFSET \(bind(Int.encode(window.offset)))"
+  private mutating func addWindow(counts: Bool) {
+    text += " LIMIT ? OFFSET ?"
+    arguments.append(.window(counts: counts))
   }
 
   private mutating func bind(_ value: StoredValue) -> String {
@@ -129,7 +126,9 @@ struct SQLQuery {
       arguments.append(.call(SQLTestCall(test, a, b)))
       let values = [a, b].map { if case .constant = $0 { "NULL" } else { sql($0) } }
       return "\(guardText)keepsake_test(?, \(values[0]), \(values[1]))"
-    case .exists(let members): return "EXISTS \(subquery("1", members))"
+    // Without the plus, SQLite 3.51.0 to 3.53.0 make a join of it. Offsets and counts then go by
+    // members, and planning twenty such joins never ends.
+    case .exists(let members): return "+EXISTS \(subquery("1", members))"
     }
   }
 

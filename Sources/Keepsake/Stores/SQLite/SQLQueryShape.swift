@@ -1,18 +1,6 @@
 /// A plain request without its values: one that only compares the table's own columns with
 /// constants, and sorts by its own columns. Requests of one shape have the same SQL.
 struct SQLQueryShape: Hashable {
-  /// What is worked out once for a shape.
-  final class Plan {
-    let text: String
-    /// Nil for a count.
-    let layout: SQLRowLayout?
-    let goesByID: Bool
-
-    init(_ query: SQLQuery, layout: SQLRowLayout?) {
-      (text, self.layout, goesByID) = (query.text, layout, query.goesByID)
-    }
-  }
-
   private let table: Int
   private let columns: ColumnSet?
   /// A number for the kind of window, then for each comparison, and for each sort key.
@@ -20,25 +8,23 @@ struct SQLQueryShape: Hashable {
 
   /// Returns nil if the request is not plain.
   ///
-  /// - Parameter arguments: Receives the values to bind, in the order that ``SQLQuery`` has them.
-  init?(_ request: FetchRequest, counts: Bool, arguments: inout [StoredValue]) {
-    (table, columns) = (request.table.number, counts ? nil : request.columns)
-    let window = SQLQuery.window(of: request, counts: counts)
+  /// - Parameters:
+  ///   - request: The request.
+  ///   - counts: Whether its rows are only to be counted.
+  ///   - constants: Receives the constant of each of the filter's conjuncts.
+  init?(_ request: FetchRequest, counts: Bool, constants: inout [StoredValue]) {
+    table = request.table.number
+    columns = counts ? nil : request.columns
+    let hasWindow = SQLQuery.window(of: request, counts: counts) != nil
     parts.reserveCapacity(6)
-    arguments.reserveCapacity(4)
-    parts.append(
-      (counts ? 8 : 0) + (window == nil ? 0 : 4) + (request.limit.map { min($0, 2) } ?? 3))
+    parts.append((counts ? 8 : 0) + (hasWindow ? 4 : 0) + (request.limit.map { min($0, 2) } ?? 3))
     // A count has no ORDER BY, yet its choice of an index goes by the order.
-    guard request.order.count <= (counts ? 0 : 16), add(request.filter, &arguments) else {
+    guard request.order.count <= (counts ? 0 : 16), add(request.filter, &constants) else {
       return nil
     }
     for key in request.order {
       guard let path = key.operand.ownPath, !key.isNatural else { return nil }
       add(path, role: key.isDescending ? 6 : 7)
-    }
-    if let window {
-      arguments.append(Int.encode(window.limit))
-      arguments.append(Int.encode(window.offset))
     }
   }
 
@@ -46,12 +32,12 @@ struct SQLQueryShape: Hashable {
     hasher.combine(parts.reduce(table) { $0 &* 8_191 &+ $1 })
   }
 
-  private mutating func add(_ condition: Condition, _ arguments: inout [StoredValue]) -> Bool {
+  private mutating func add(_ condition: Condition, _ constants: inout [StoredValue]) -> Bool {
     switch condition {
     case .all(let conditions):
-      return conditions.count <= 16 && conditions.allSatisfy { add($0, &arguments) }
+      return conditions.count <= 16 && conditions.allSatisfy { add($0, &constants) }
     case .compare(let operand, let comparison, .constant(let value)):
-      guard let path = operand.ownPath, !value.isNull, arguments.count < 16 else { return false }
+      guard let path = operand.ownPath, !value.isNull, constants.count < 16 else { return false }
       let role =
         switch comparison {
         case .equal: 0
@@ -61,7 +47,7 @@ struct SQLQueryShape: Hashable {
         case .greaterOrEqual: 4
         }
       add(path, role: role)
-      arguments.append(value)
+      constants.append(value)
       return true
     default: return false
     }

@@ -17,8 +17,6 @@ final class SQLRowLayout: Sendable {
   /// The ID and those columns, as a query selects them from `t0`.
   let selection: String
 
-  /// The columns that binding reads. The spellings are of all the text.
-  let boundColumns: ColumnSet
   private let slots: [Slot]
   private let hasSpelling: Bool
 
@@ -29,8 +27,6 @@ final class SQLRowLayout: Sendable {
       Slot(column: $0, type: table.columns[$0].type, isOptional: table.columns[$0].isOptional)
     }
     hasSpelling = chosen.contains { table.columns[$0].isText }
-    boundColumns = ColumnSet(
-      chosen + (hasSpelling ? table.columns.indices.filter { table.columns[$0].isText } : []))
     names =
       chosen.map { SQLSchema.quote(table.columns[$0].name) } + (hasSpelling ? ["_spelling"] : [])
     selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")
@@ -38,16 +34,31 @@ final class SQLRowLayout: Sendable {
 
   /// The current row of a statement that has this ``selection``.
   func row(of statement: SQLiteStatement) throws -> Row {
-    var row = Row(id: 0, values: [])
-    try read(statement, into: &row)
+    let count = table.columns.count
+    var row = Row(id: statement.rowID, values: [])
+    // unsafe: each place is initialised once, in order.
+    row.values = Array(unsafeUninitializedCapacity: count) { values, done in
+      var place = 0
+      for column in 0..<count {
+        var value = StoredValue.null
+        if place < slots.count && slots[place].column == column {
+          value = statement.value(
+            ofColumn: place, type: slots[place].type, isOptional: slots[place].isOptional)
+          place += 1
+        }
+        values.initializeElement(at: column, to: value)
+      }
+      done = count
+    }
+    try respell(&row, as: statement)
     return row
   }
 
-  /// Fills `row` from the current row of a statement that has this ``selection``. Unless the last
-  /// values were kept by someone, that allocates nothing but text and data.
-  func read(_ statement: SQLiteStatement, into row: inout Row) throws {
+  /// Does the same in the memory of the last row, and returns false if that had to be copied, because
+  /// someone had kept it.
+  func read(_ statement: SQLiteStatement, into row: inout Row) throws -> Bool {
+    let storage = row.values.storage
     row.id = statement.rowID
-    if row.values.isEmpty { row.values = Array(repeating: .null, count: table.columns.count) }
     // unsafe: a row has a value for each column of its table.
     row.values.withUnsafeMutableBufferPointer { values in
       for (place, slot) in slots.enumerated() {
@@ -55,6 +66,11 @@ final class SQLRowLayout: Sendable {
           ofColumn: place, type: slot.type, isOptional: slot.isOptional)
       }
     }
+    try respell(&row, as: statement)
+    return row.values.storage == storage
+  }
+
+  private func respell(_ row: inout Row, as statement: SQLiteStatement) throws {
     guard hasSpelling,
       case .blob(let json) = statement.value(ofColumn: slots.count, type: .data, isOptional: true)
     else { return }
@@ -70,21 +86,16 @@ final class SQLRowLayout: Sendable {
     }
   }
 
-  /// Whether the current row has text that was spelled otherwise than its column has it.
-  func hasOtherSpellings(in statement: SQLiteStatement) -> Bool {
-    hasSpelling && !statement.isNull(at: Int32(slots.count + 1))
-  }
-
   /// Binds the values that ``names`` lists.
-  func bind(_ row: Row, to statement: SQLiteStatement) throws {
-    let isPlain = try statement.bind(slots, from: row.values) && slots.count == row.values.count
+  func bind(_ row: RowImage, to statement: SQLiteStatement) throws {
+    let isPlain = try statement.bind(slots, from: row) && slots.count == table.columns.count
     if hasSpelling { try statement.bind(isPlain ? .null : spellings(of: row)) }
   }
 
-  private func spellings(of row: Row) throws -> StoredValue {
+  private func spellings(of row: RowImage) throws -> StoredValue {
     var spellings: [String: String] = [:]
-    for (column, value) in row.values.enumerated() {
-      if case .text(let text) = value, !text.isPlainlyNFC, !text.hasSameBytes(as: text.nfc) {
+    for column in table.columns.indices where table.columns[column].isText {
+      if case .text(let text) = row[column], !text.isPlainlyNFC, !text.hasSameBytes(as: text.nfc) {
         spellings[table.columns[column].name] = text
       }
     }
@@ -104,5 +115,15 @@ final class SQLRowLayout: Sendable {
     } catch {
       throw ObjectError(table, id, .unreadable(property: "_spelling"))
     }
+  }
+}
+
+extension SQLiteStatement {
+  fileprivate var rowID: Int64 { integer(at: 0) }
+
+  @inline(always)
+  fileprivate func value(ofColumn column: Int, type: AttributeType, isOptional: Bool) -> StoredValue
+  {
+    value(at: Int32(truncatingIfNeeded: column + 1), type: type, isOptional: isOptional)
   }
 }

@@ -12,12 +12,10 @@ enum SQLSchema {
     FROM pragma_application_id, pragma_user_version
     """
 
-  static func writerSettings(syncs: Bool) -> String {
-    """
-    PRAGMA synchronous = \(syncs ? "FULL" : "OFF"); PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
+  static let writerSettings = """
+    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
     PRAGMA journal_size_limit = \(8 << 20); \(cacheSetting)
     """
-  }
 
   static func quote(_ name: String) -> String {
     guard name.utf8.contains(UInt8(ascii: "\"")) else { return "\"\(name)\"" }
@@ -99,11 +97,9 @@ enum SQLSchema {
       """
   }
 
-  static func delete(from table: TableSchema) -> String {
-    "DELETE FROM \(quote(table.name)) WHERE _id BETWEEN ? AND ?"
+  static func delete(from table: TableSchema, isRange: Bool) -> String {
+    "DELETE FROM \(quote(table.name)) WHERE _id \(isRange ? "BETWEEN ? AND ?" : "= ?")"
   }
-
-  static func deleteAll(from table: TableSchema) -> String { "DELETE FROM \(quote(table.name))" }
 
   static func lookup(_ layout: SQLRowLayout) -> String {
     "SELECT \(layout.selection) FROM \(quote(layout.table.name)) t0 WHERE t0._id = ?"

@@ -77,6 +77,22 @@ extension SQLiteConnection {
     }
   }
 
+  /// Makes sure that the database has a log, which this connection folds in if it closes last.
+  func adoptLog() throws {
+    setCheckpointsOnClose(true)
+    guard try run("PRAGMA journal_mode = WAL", as: .string) == .text("wal") else {
+      throw error(.inputOutput, "the file system does not support a write-ahead log")
+    }
+  }
+
+  /// Keeps all others out until this connection closes, and folds the whole log into the file.
+  ///
+  /// It throws ``StoreError/Reason/locked`` if another is open, since each holds a shared lock.
+  func takeOverAndEmptyLog() throws {
+    try execute(
+      "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT; PRAGMA wal_checkpoint(TRUNCATE)")
+  }
+
   /// Ends any transaction without committing.
   func rollBack() {
     // If even this fails, the next BEGIN fails too, and reports it.

@@ -11,7 +11,7 @@ final class SQLiteConnection {
     case lookup(table: Int)
     case insert(table: Int, rows: Int)
     case update(table: Int, ColumnSet)
-    case delete(table: Int)
+    case delete(table: Int, isRange: Bool)
   }
 
   enum Access {
@@ -20,35 +20,35 @@ final class SQLiteConnection {
     case sealed
   }
 
-  let handle: OpaquePointer
+  /// Nil once closed.
+  private(set) var handle: OpaquePointer?
   let path: String
   let access: Access
-  /// The pages in the write-ahead log at this connection's last commit, at its last checkpoint, and
-  /// when it last waited for readers in vain.
-  var logSizes: (last: Int32, atCheckpoint: Int32, atWait: Int32) = (0, 0, 0)
-
-  /// The size of the log's file in bytes, when that was last looked at.
-  var logRoom: Int64 = 0
-  /// Whether a checkpoint has been put off, so that a large commit could be answered first.
-  var owesCheckpoint = false
-  /// Called before each attempt at a checkpoint.
-  var willCheckpoint: () -> Void = {}
   // unchecked: it is only ever counted up and reset.
   @exclusivity(unchecked) private var scannedRows = 0
 
+  private let volume: MemoryVolume?
   private let log: (@Sendable (SQLLogEntry) -> Void)?
   private var statements: [StatementKey: SQLiteStatement] = [:]
-  private var plans: [SQLQueryShape: SQLQueryShape.Plan] = [:]
+  private var templates: [SQLQueryShape: SQLQueryTemplate] = [:]
 
-  init(path: String, access: Access, log: (@Sendable (SQLLogEntry) -> Void)? = nil) throws {
+  /// Opens a database on disk, or the one that `volume` holds.
+  init(
+    path: String, access: Access, on volume: MemoryVolume? = nil,
+    log: (@Sendable (SQLLogEntry) -> Void)? = nil
+  ) throws {
     var opened: OpaquePointer?
     let name = access == .sealed ? URL(fileURLWithPath: path).absoluteString + "?immutable=1" : path
     let flags =
       (access == .write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY)
       | (access == .sealed ? SQLITE_OPEN_URI : 0)
-    let code = sqlite3_open_v2(name, &opened, flags | SQLITE_OPEN_NOMUTEX, nil)
+    let code = sqlite3_open_v2(name, &opened, flags | SQLITE_OPEN_NOMUTEX, volume?.name)
     guard let opened else { throw StoreError(.inputOutput, path: path, detail: "out of memory") }
-    (handle, self.path, self.access, self.log) = (opened, path, access, log)
+    handle = opened
+    self.path = path
+    self.access = access
+    self.volume = volume
+    self.log = log
     try check(code)
     // Whatever the cause, SQLite settles for reading a file that it fails to open for writing.
     if access == .write, sqlite3_db_readonly(handle, "main") == 1,
@@ -57,12 +57,20 @@ final class SQLiteConnection {
       throw error(.inputOutput, "it could not be opened for writing")
     }
     sqlite3_extended_result_codes(handle, 1)
-    try check(SQLiteFunctions.register(on: handle))
+    // Apple's SQLite would otherwise leave the log behind when the last connection closes.
+    var keepsLog: Int32 = 0
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &keepsLog)
+    try check(SQLiteFunctions.register(on: opened))
   }
 
   deinit {
-    statements = [:]
-    sqlite3_close_v2(handle)
+    close()
+  }
+
+  /// Lets go of the database now, though a reader that has finished may still refer to this.
+  func close() {
+    forgetStatements()
+    sqlite3_close_v2(handle.take())
   }
 
   /// Lets a long statement fail if the task that runs it is cancelled.
@@ -83,7 +91,7 @@ final class SQLiteConnection {
     keepsake_checkpoint_on_close(handle, isEnabled ? 1 : 0)
   }
 
-  var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+  var isInTransaction: Bool { handle != nil && sqlite3_get_autocommit(handle) == 0 }
 
   /// Whether a statement has given some of its rows, and has not been reset.
   var hasBusyStatement: Bool {
@@ -150,13 +158,16 @@ final class SQLiteConnection {
   }
 
   /// Forgets the prepared statements, as when the tables have changed.
-  func forgetStatements() { (statements, plans) = ([:], [:]) }
+  func forgetStatements() {
+    statements = [:]
+    templates = [:]
+  }
 
-  func plan(for shape: SQLQueryShape, make: () -> SQLQueryShape.Plan) -> SQLQueryShape.Plan {
-    if let known = plans[shape] { return known }
-    let plan = make()
-    plans[shape] = plan
-    return plan
+  func template(for shape: SQLQueryShape, make: () -> SQLQueryTemplate) -> SQLQueryTemplate {
+    if let known = templates[shape] { return known }
+    let template = make()
+    templates[shape] = template
+    return template
   }
 
   func logging<Result>(_ sql: @autoclosure () -> String, _ body: () throws -> Result)
@@ -169,6 +180,7 @@ final class SQLiteConnection {
   }
 
   private func prepare(_ sql: String) throws -> SQLiteStatement {
+    guard handle != nil else { throw error(.closed) }
     var statement: OpaquePointer?
     try check(
       sqlite3_prepare_v3(handle, sql, -1, UInt32(SQLITE_PREPARE_PERSISTENT), &statement, nil))
@@ -182,33 +194,5 @@ final class SQLiteConnection {
 
   private func check(_ code: Int32) throws {
     if code != SQLITE_OK { throw Self.error(code, on: handle, path: path) }
-  }
-
-  static func error(_ code: Int32, on handle: OpaquePointer?, path: String) -> any Error {
-    // SQLite does not record the cause of every failure, such as that of a commit.
-    let systemCode = errno
-    errno = 0
-    let reason: StoreError.Reason
-    switch code & 0xFF {
-    case SQLITE_INTERRUPT: return CancellationError()
-    case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL: reason = .locked
-    // It reports a failed read as corruption, and takes a file that fails to open as read-only.
-    case SQLITE_CORRUPT where systemCode == EIO, SQLITE_READONLY where systemCode == EIO:
-      reason = .inputOutput
-    case SQLITE_NOTADB: reason = .notAStore
-    // Keepsake's own SQL can be wrong only if the tables are not as it made them.
-    case SQLITE_CORRUPT, SQLITE_ERROR, SQLITE_CONSTRAINT: reason = .damaged
-    case SQLITE_FULL: reason = .diskFull
-    case SQLITE_READONLY, SQLITE_PERM: reason = .accessDenied
-    // When a side file cannot be created, SQLite tries to read it, which hides the cause.
-    case SQLITE_CANTOPEN where systemCode == ENOENT && Foundation.access(path, F_OK) == 0:
-      let folder = URL(fileURLWithPath: path).deletingLastPathComponent().path
-      reason = Foundation.access(folder, W_OK) == 0 ? .inputOutput : .accessDenied
-    case SQLITE_CANTOPEN: reason = .init(systemCode: systemCode)
-    case SQLITE_IOERR where StoreError.Reason(systemCode: systemCode) == .diskFull:
-      reason = .diskFull
-    default: reason = .inputOutput
-    }
-    return StoreError(reason, path: path, detail: String(cString: sqlite3_errmsg(handle)))
   }
 }

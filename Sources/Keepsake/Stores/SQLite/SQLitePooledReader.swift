@@ -1,34 +1,27 @@
 /// Reads through a connection that is borrowed from the pool.
 final class SQLitePooledReader: SQLiteReader {
   private let pool: SQLiteReaderPool
-  /// Nil once it has been given back.
-  private var snapshot: SQLiteSnapshot?
+  /// The connection, and the statement that holds its transaction open. Nil once given back.
+  private var held: (loan: SQLiteReaderPool.Loan, pin: SQLiteStatement)?
 
-  /// Starts to read the latest state, or returns nil if the pool gives no connection.
-  init?(from pool: SQLiteReaderPool, shape: Shape, mayWait: Bool = true) throws {
-    guard let snapshot = try pool.take(mayWait: mayWait) else { return nil }
-    let state: SQLiteConnection.State
+  /// Starts to read the latest state, or returns nil if the pool is closed.
+  init?(from pool: SQLiteReaderPool, shape: Shape) throws {
+    guard let loan = try pool.take() else { return nil }
+    let pinned: (state: SQLiteConnection.State, statement: SQLiteStatement)
     do {
-      state = try snapshot.begin()
+      pinned = try loan.connection.pinState()
     } catch {
-      pool.giveBack(snapshot)
+      pool.giveBack(loan)
       throw error
     }
-    (self.pool, self.snapshot) = (pool, snapshot)
-    super.init(snapshot.connection, shape: shape, state: state)
+    self.pool = pool
+    held = (loan, pinned.statement)
+    super.init(loan.connection, shape: shape, state: pinned.state)
   }
 
   override func finish() {
-    if let snapshot = snapshot.take() { pool.giveBack(snapshot) }
-  }
-
-  override func twinOpener(for request: FetchRequest) -> TwinOpener? {
-    guard let mark = snapshot?.mark else { return nil }
-    return { [pool, shape] in
-      let twin = try SQLitePooledReader(from: pool, shape: shape, mayWait: false)
-      if twin?.snapshot?.mark == mark { return twin }
-      twin?.finish()
-      return nil
-    }
+    guard let held = held.take() else { return }
+    held.pin.finish()
+    pool.giveBack(held.loan)
   }
 }

@@ -1,33 +1,38 @@
 /// Reads rows through a connection that is inside a transaction.
-class SQLiteReader: InspectableReader, DirectSource {
+class SQLiteReader: StoreReader {
   /// What every reader of one open store shares.
   final class Shape: Sendable {
     /// The layout of each table's whole rows.
     let layouts: [SQLRowLayout]
     let stages: [String]
+    /// The number of migrations that the store had been through when it was opened.
+    let migrations: Int64
+    /// What is added to the stored version, so that versions differ across a suspension.
+    let versionOffset: Int
 
-    init(_ model: ObjectModel, stages: [String]) {
+    init(_ model: ObjectModel, stages: [String], migrations: Int64, versionOffset: Int = 0) {
       layouts = model.tables.map { SQLRowLayout($0) }
       self.stages = stages
+      self.migrations = migrations
+      self.versionOffset = versionOffset
     }
   }
 
   final let connection: SQLiteConnection
   final var shape: Shape
-  private let state: SQLiteConnection.State
+  final let state: SQLiteConnection.State
 
-  init(
-    _ connection: SQLiteConnection, shape: Shape, state: SQLiteConnection.State
-  ) {
-    (self.connection, self.shape, self.state) = (connection, shape, state)
+  init(_ connection: SQLiteConnection, shape: Shape, state: SQLiteConnection.State) {
+    self.connection = connection
+    self.shape = shape
+    self.state = state
   }
 
   final var layouts: [SQLRowLayout] { shape.layouts }
   final var stages: [String] { shape.stages }
-  final var migrations: Int64 { state.migrations }
 
-  final func version() -> Int { state.version }
-  final func nextID() -> Int64 { state.nextID }
+  final func version() -> Int { state.version + shape.versionOffset }
+  final func nextID() -> Int64? { state.nextID }
 
   final func row(_ id: Int64, in table: TableSchema) throws -> Row? {
     let layout = layouts[table.number]
@@ -40,24 +45,20 @@ class SQLiteReader: InspectableReader, DirectSource {
   final func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
     let isDone = try select(request) { statement, layout, goesByID in
       var row = Row(id: 0, values: [])
+      // One row's memory serves for all, unless the caller turns out to keep them.
+      var reuses = true
       try step(statement, goesByID: goesByID) {
-        try layout.read(statement, into: &row)
+        if reuses && !row.values.isEmpty {
+          reuses = try layout.read(statement, into: &row)
+        } else {
+          row = try layout.row(of: statement)
+        }
         return try body(row)
       }
     }
     if isDone { return }
-    try SplitFetch(lower: self, whole: self, canDelegate: SQLQuery.canExpress).run(request, body)
+    try fetch(request, inPartsThatPass: { SQLQuery.canExpress(Footprint($0)) }, body)
   }
-
-  final func scan(_ request: FetchRequest, _ body: (Int64, RowCursor) throws -> Bool) throws {
-    let isDone = try select(request) { statement, layout, goesByID in
-      let cursor = SQLiteCursor(statement, layout)
-      try step(statement, goesByID: goesByID) { try body(statement.rowID, cursor) }
-    }
-    if !isDone { try scanRows(request, body) }
-  }
-
-  func twinOpener(for request: FetchRequest) -> TwinOpener? { nil }
 
   /// - Parameter goesByID: Whether the result may be one batch of a walk through a whole table, and so
   ///   counts as part of a long scan.
@@ -78,21 +79,14 @@ class SQLiteReader: InspectableReader, DirectSource {
     _ body: (SQLiteStatement, SQLRowLayout, _ goesByID: Bool) throws -> Void
   ) throws -> Bool {
     let table = request.table
-    var arguments: [StoredValue] = []
-    if let shape = SQLQueryShape(request, counts: false, arguments: &arguments) {
-      let plan = connection.plan(for: shape) {
-        let layout = SQLRowLayout(table, columns: request.columns)
-        return SQLQueryShape.Plan(SQLQuery(selecting: layout.selection, request), layout: layout)
-      }
-      try run(plan, of: shape, arguments) {
-        try body($0, plan.layout ?? layouts[table.number], plan.goesByID)
-      }
-      return true
+    let isPlain: Void? = try runIfPlain(request, counts: false) { statement, template in
+      try body(statement, template.layout ?? layouts[table.number], template.query.goesByID)
     }
+    if isPlain != nil { return true }
     guard SQLQuery.canExpress(Footprint(request)) else { return false }
     let layout = request.columns.map { SQLRowLayout(table, columns: $0) } ?? layouts[table.number]
     let query = SQLQuery(selecting: layout.selection, request)
-    try run(query) { try body($0, layout, query.goesByID) }
+    try run(query, for: request) { try body($0, layout, query.goesByID) }
     return true
   }
 
@@ -100,17 +94,12 @@ class SQLiteReader: InspectableReader, DirectSource {
     func read(_ statement: SQLiteStatement) throws -> Int {
       request.clamp(try statement.step() ? Int(statement.integer(at: 0)) : 0)
     }
-    var arguments: [StoredValue] = []
-    if let shape = SQLQueryShape(request, counts: true, arguments: &arguments) {
-      let plan = connection.plan(for: shape) {
-        SQLQueryShape.Plan(SQLQuery(counting: request), layout: nil)
-      }
-      return try run(plan, of: shape, arguments, read)
-    }
+    let plain = try runIfPlain(request, counts: true) { statement, _ in try read(statement) }
+    if let plain { return plain }
     guard SQLQuery.canExpress(Footprint(request.filter)) else {
       return try countByFetching(request)
     }
-    return try run(SQLQuery(counting: request), read)
+    return try run(SQLQuery(counting: request), for: request, read)
   }
 
   /// The transaction is not this class's to end.
@@ -132,6 +121,12 @@ class SQLiteReader: InspectableReader, DirectSource {
     return try texts(of: "EXPLAIN QUERY PLAN " + query.text, at: 3).joined(separator: "\n")
   }
 
+  final var answersSQL: Bool { true }
+
+  final func rawQuery(_ sql: String, arguments: [StoredValue]) throws -> SQLRows {
+    try connection.readRaw(sql, arguments: arguments)
+  }
+
   private func texts(of sql: String, at column: Int32) throws -> [String] {
     try connection.withStatement(.text(sql), sql) { statement in
       var lines: [String] = []
@@ -143,26 +138,29 @@ class SQLiteReader: InspectableReader, DirectSource {
     }
   }
 
-  private func run<Result>(
-    _ plan: SQLQueryShape.Plan, of shape: SQLQueryShape, _ arguments: [StoredValue],
-    _ body: (SQLiteStatement) throws -> Result
-  ) throws -> Result {
-    try connection.withStatement(.shaped(shape), plan.text) { statement in
-      for argument in arguments { try statement.bind(argument) }
-      return try body(statement)
+  /// Runs a request without writing its SQL again, or returns nil if it has no shape.
+  private func runIfPlain<Result>(
+    _ request: FetchRequest, counts: Bool,
+    _ body: (SQLiteStatement, SQLQueryTemplate) throws -> Result
+  ) throws -> Result? {
+    var constants: [StoredValue] = []
+    guard let shape = SQLQueryShape(request, counts: counts, constants: &constants) else {
+      return nil
+    }
+    let template = connection.template(for: shape) {
+      SQLQueryTemplate(for: request, counts: counts)
+    }
+    return try connection.withStatement(.shaped(shape), template.query.text) { statement in
+      try template.bind(constants, of: request, to: statement)
+      return try body(statement, template)
     }
   }
 
   private func run<Result>(
-    _ query: SQLQuery, _ body: (SQLiteStatement) throws -> Result
+    _ query: SQLQuery, for request: FetchRequest, _ body: (SQLiteStatement) throws -> Result
   ) throws -> Result {
     try connection.withStatement(.text(query.text), query.text) { statement in
-      for argument in query.arguments {
-        switch argument {
-        case .value(let value): try statement.bind(value)
-        case .call(let call): try statement.bind(call)
-        }
-      }
+      try query.bind(to: statement, for: request) { $0 }
       return try body(statement)
     }
   }

@@ -1,81 +1,61 @@
-import Dispatch
+import Foundation
 
-/// The connections that read a store.
-///
-/// Opening and ending a transaction is half the cost of a small read, so one that is read again and
-/// again is left open. That holds up checkpoints, so all are ended when a round ends: before this
-/// stack writes, and otherwise within a few milliseconds.
-// @unchecked: a snapshot is either in `idle`, under its lock, or lent to one reader.
+/// The connections that read a store. Nobody waits for one: if none is idle, another is opened.
+// @unchecked: a connection is either in `idle`, under its lock, or lent to one reader.
 final class SQLiteReaderPool: @unchecked Sendable {
-  private struct State {
-    /// Nil once closed.
-    var idle: [SQLiteSnapshot]?
-    var round = 0
-    var hasTimer = false
+  /// A connection, and whether it may stay open between reads.
+  struct Loan {
+    let connection: SQLiteConnection
+    fileprivate let isKept: Bool
   }
 
-  private let state: Locked<State>
-  private let open: (() throws -> SQLiteSnapshot)?
-  /// Counts the idle connections of a pool that cannot grow.
-  private let vacancies: DispatchSemaphore?
-  /// A queue of its own gets a thread even when all of the cooperative pool is busy.
-  private let timerQueue = DispatchQueue(label: "Keepsake.SQLiteReaderPool")
+  private static let mostIdle = 8
 
-  /// Creates a pool that opens another connection whenever it has none idle.
-  init(open: @escaping () throws -> SQLiteSnapshot) {
-    (state, self.open, vacancies) = (Locked(State(idle: [])), open, nil)
+  /// Nil once closed.
+  private let idle = Locked<[SQLiteConnection]?>([])
+  private let usesDescriptors: Bool
+  private let open: () throws -> SQLiteConnection
+
+  init(usesDescriptors: Bool, open: @escaping () throws -> SQLiteConnection) {
+    self.usesDescriptors = usesDescriptors
+    self.open = open
   }
 
-  /// Creates a pool of just these connections, for which readers may have to wait.
-  init(_ snapshots: [SQLiteSnapshot]) {
-    (state, open, vacancies) = (Locked(State(idle: snapshots)), nil, DispatchSemaphore(value: 0))
-    for _ in snapshots { vacancies?.signal() }
-  }
-
-  /// Returns nil if the pool is closed, or if the caller would have to wait and may not.
-  func take(mayWait: Bool = true) throws -> SQLiteSnapshot? {
-    guard vacancies?.wait(timeout: mayWait ? .distantFuture : .now()) != .timedOut else {
-      return nil
+  /// Returns nil if the pool is closed.
+  func take() throws -> Loan? {
+    var isOpen = false
+    let waiting = idle.withLock { idle in
+      isOpen = idle != nil
+      return idle?.popLast()
     }
-    let (isOpen, snapshot) = state.withLock { state in
-      let snapshot = state.idle?.popLast()
-      snapshot?.round = state.round
-      return (state.idle != nil, snapshot)
-    }
-    if !isOpen { vacancies?.signal() }
-    return isOpen ? try snapshot ?? open?() : nil
+    if let waiting { return Loan(connection: waiting, isKept: true) }
+    guard isOpen else { return nil }
+    let connection = try open()
+    try connection.prepareForReading()
+    return Loan(connection: connection, isKept: !usesDescriptors || Self.hasDescriptorsToSpare)
   }
 
-  func giveBack(_ snapshot: SQLiteSnapshot) {
-    let staysOpen = snapshot.repeats >= 8 && snapshot.mark != nil
-    if !staysOpen { snapshot.end() }
-    let needsTimer = state.withLock { state in
-      guard state.idle?.count ?? .max < 8 else { return false }
-      state.idle?.append(snapshot)
-      guard staysOpen else { return false }
-      if snapshot.round != state.round { snapshot.end() }
-      defer { state.hasTimer = true }
-      return !state.hasTimer
+  func giveBack(_ loan: Loan) {
+    let isIdle = idle.withLock { idle in
+      guard loan.isKept, idle?.count ?? .max < Self.mostIdle else { return false }
+      idle?.append(loan.connection)
+      return true
     }
-    vacancies?.signal()
-    guard needsTimer else { return }
-    timerQueue.asyncAfter(deadline: .now() + .milliseconds(4)) { [weak self] in
-      self?.endRound(byTimer: true)
-    }
+    if !isIdle { loan.connection.close() }
   }
 
-  /// Ends the transactions that have been left open, and has those in use ended when given back.
-  func endRound(byTimer: Bool = false) {
-    state.withLock { state in
-      state.round += 1
-      if byTimer { state.hasTimer = false }
-      for snapshot in state.idle ?? [] {
-        snapshot.end()
-        // Reads that come far apart then seldom start a timer.
-        snapshot.repeats = 0
-      }
-    }
+  func close() {
+    for connection in idle.withLock({ $0.take() }) ?? [] { connection.close() }
   }
 
-  func close() { state.withLock { $0.idle = nil } }
+  /// Whether the process has used less than half of its descriptors. macOS allows only 256, and
+  /// slower reads are better than a stack that cannot open.
+  private static var hasDescriptorsToSpare: Bool {
+    // The system always gives out the lowest number that is free.
+    let lowest = Foundation.open("/dev/null", O_RDONLY | O_CLOEXEC)
+    guard lowest >= 0 else { return errno != EMFILE }
+    Foundation.close(lowest)
+    let limit = sysconf(Int32(_SC_OPEN_MAX))
+    return limit < 0 || lowest < limit / 2
+  }
 }

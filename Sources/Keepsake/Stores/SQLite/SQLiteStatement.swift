@@ -98,15 +98,13 @@ final class SQLiteStatement {
 
   func integer(at index: Int32) -> Int64 { sqlite3_column_int64(handle, index) }
 
-  func isNull(at index: Int32) -> Bool { sqlite3_column_type(handle, index) == SQLITE_NULL }
-
   @inline(always)
   func value(at index: Int32, type: AttributeType, isOptional: Bool) -> StoredValue {
     StoredValue(sqlite3_column_value(handle, index), type: type, isOptional: isOptional)
   }
 
   /// Binds some of a row's values, text in NFC, and returns whether all text plainly was so already.
-  func bind(_ slots: [SQLRowLayout.Slot], from values: [StoredValue]) throws -> Bool {
+  func bind(_ slots: [SQLRowLayout.Slot], from values: RowImage) throws -> Bool {
     var isPlain = true
     for slot in slots {
       switch values[slot.column] {

@@ -1,6 +1,6 @@
 import Foundation
 
-extension SQLiteTransaction: ReshapingTransaction {
+extension SQLiteTransaction {
   func reshape(from old: ObjectModel, to new: ObjectModel, _ mappings: [TableMapping]) throws {
     connection.forgetStatements()
     connection.interruptOnCancellation()
@@ -15,7 +15,8 @@ extension SQLiteTransaction: ReshapingTransaction {
       try connection.execute(SQLReshaping(mapping).completion)
       try renameSpellings(mapping)
     }
-    shape = Shape(new, stages: stages)
+    shape = Shape(
+      new, stages: stages, migrations: shape.migrations, versionOffset: shape.versionOffset)
   }
 
   func record(_ schema: StoredSchema) throws {

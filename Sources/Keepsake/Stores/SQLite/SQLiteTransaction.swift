@@ -1,7 +1,7 @@
 /// Writes rows through the writer connection, which holds the write lock.
 final class SQLiteTransaction: SQLiteReader, StoreTransaction {
-  /// Called once the commit is durable.
-  var onCommit: () -> Void = {}
+  /// Called once SQLite has committed.
+  var onCommit: () throws -> Void = {}
   /// Undoes what was not committed, and releases the locks.
   var onFinish: (() -> Void)?
 
@@ -20,14 +20,6 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       }
       let run = rest[..<(end ?? rest.endIndex)]
       rest = rest[run.endIndex...]
-      if deletes, run.count >= 1_000,
-        try count(FetchRequest(table, limit: run.count + 1)) == run.count
-      {
-        // Each row of the run exists, so they are all that there are. With no condition, SQLite frees
-        // whole pages without going through their rows.
-        try connection.execute(SQLSchema.deleteAll(from: table))
-        continue
-      }
       let rebuilt = try indexesToRebuild(for: run, like: first)
       for index in rebuilt { try connection.execute(SQLSchema.dropIndex(index, of: table)) }
       if inserts {
@@ -59,10 +51,9 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
 
   func commit(nextID: Int64) throws {
     try checkIsOpen()
-    try connection.run("UPDATE keepsake_state SET version = ?", Int.encode(version() + 1))
-    connection.makeRoomInLog()
+    try connection.run("UPDATE keepsake_state SET version = ?", Int.encode(state.version + 1))
     try connection.commit()
-    onCommit()
+    try onCommit()
   }
 
   /// After some errors SQLite rolls back by itself, and would commit each later statement alone.
@@ -80,8 +71,8 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
         if size > 1 { statement.expectManyValues() }
         while rest.count >= size {
           for place in rest.indices.prefix(size) {
-            guard let row = changes[place].new else { continue }
-            try statement.bind(.integer(row.id))
+            guard let row = changes[place].newImage else { continue }
+            try statement.bind(.integer(changes[place].id))
             try layout.bind(row, to: statement)
           }
           try statement.run()
@@ -99,7 +90,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     var run: SQLiteStatement?
     defer { run?.finish() }
     try connection.withStatement(key, SQLSchema.update(layout)) { single in
-      var (place, spare) = (changes.startIndex, [StoredValue]())
+      var place = changes.startIndex
       while place < changes.endIndex {
         let first = changes[place].id
         let isRun =
@@ -113,7 +104,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
         let statement = isRun ? run ?? single : single
         if isRun { try statement.bind(.integer(first)) }
         for _ in 0..<(isRun ? runLength : 1) {
-          if let row = changes[place].new(reading: layout.boundColumns, spare: &spare) {
+          if let row = changes[place].newImage {
             try layout.bind(row, to: statement)
           }
           place += 1
@@ -126,14 +117,24 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
 
   /// Deletes each run of consecutive IDs with one statement.
   private func delete(_ changes: ArraySlice<RowChange>, from table: TableSchema) throws {
-    try connection.withStatement(.delete(table: table.number), SQLSchema.delete(from: table)) {
-      var rest = changes.map(\.id)[...]
-      while let first = rest.popFirst() {
-        var last = first
-        while rest.first == last + 1 { last = rest.removeFirst() }
-        try $0.bind(.integer(first))
-        try $0.bind(.integer(last))
-        try $0.run()
+    var rest = changes.map { $0.id }[...]
+    while let first = rest.first {
+      // A range takes SQLite two passes, which only a run of some length makes up for.
+      let length = zip(rest, first...).prefix(while: ==).count { _ in true }
+      let isRange = length >= 4
+      let key = SQLiteConnection.StatementKey.delete(table: table.number, isRange: isRange)
+      try connection.withStatement(key, SQLSchema.delete(from: table, isRange: isRange)) {
+        statement in
+        guard !isRange else {
+          try statement.bind(.integer(first))
+          try statement.bind(.integer(first + Int64(length) - 1))
+          rest = rest.dropFirst(length)
+          return try statement.run()
+        }
+        while let id = rest.first, rest.dropFirst(3).first != id + 3 || id == first {
+          try statement.bind(.integer(rest.removeFirst()))
+          try statement.run()
+        }
       }
     }
   }

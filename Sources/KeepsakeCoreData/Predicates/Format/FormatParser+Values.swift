@@ -1,44 +1,73 @@
-import Foundation
 import Keepsake
 
 extension FormatParser {
   mutating func expression() throws -> Syntax {
-    try arithmetic([.add, .subtract]) { parser in
-      try parser.arithmetic([.multiply, .divide]) { try $0.factor() }
+    let outer = depth
+    var sum = try product()
+    while let found = try takeOperator(.add, or: .subtract) {
+      sum = try Self.calculation(sum, found, product())
     }
+    depth = outer
+    return sum
   }
 
-  private mutating func arithmetic(
-    _ operators: [Arithmetic], operand: (inout FormatParser) throws -> Syntax
-  ) throws -> Syntax {
+  private mutating func product() throws -> Syntax {
     let outer = depth
-    defer { depth = outer }
-    var left = try operand(&self)
-    while let found = operators.first(where: { take($0.rawValue) }) {
-      try descend()
-      left = Syntax(.arithmetic(left, found, try operand(&self)), at: left.position)
+    var product = try factor()
+    while let found = try takeOperator(.multiply, or: .divide) {
+      product = try Self.calculation(product, found, factor())
     }
-    return left
+    depth = outer
+    return product
+  }
+
+  private mutating func takeOperator(_ first: Arithmetic, or second: Arithmetic) throws
+    -> Arithmetic?
+  {
+    guard let found = [first, second].first(where: { take($0.rawValue) }) else { return nil }
+    try descend()
+    return found
+  }
+
+  private static func calculation(
+    _ left: Syntax, _ arithmetic: Arithmetic, _ right: Syntax, at position: Int? = nil
+  ) throws -> Syntax {
+    try checkingDepth(Syntax(.arithmetic(left, arithmetic, right), at: position ?? left.position))
+  }
+
+  /// `depth` cannot count an operator against what is on its left, since that was read before it.
+  private static func checkingDepth(_ syntax: Syntax) throws -> Syntax {
+    guard syntax.operatorDepth <= PredicateTranslationError.nestingLimit else {
+      throw PredicateTranslationError(.tooDeep, at: syntax.position)
+    }
+    return syntax
   }
 
   private mutating func factor() throws -> Syntax {
-    let position = next.position
-    if take("-") {
-      let zero = Syntax(.value(.constant(Constant(.integer(0), .number))), at: position)
-      return Syntax(.arithmetic(zero, .subtract, try nested { try $0.factor() }), at: position)
-    }
+    let position = position
+    if take("-") { return try operating(.subtract, on: nil, at: position) }
     _ = take("+")
-    let base = try path()
-    guard take("**") else { return base }
-    return Syntax(.arithmetic(base, .power, try nested { try $0.factor() }), at: position)
+    // The dots in an argument for `%K` are levels too, up to the end of its key path.
+    let outer = depth
+    let base = try steps(from: primary())
+    depth = outer
+    return take("**") ? try operating(.power, on: base, at: position) : base
   }
 
-  private mutating func path() throws -> Syntax {
-    let outer = depth
-    defer { depth = outer }
-    var result = try primary()
+  /// Reads the right side of `**`, or of a minus sign that has no left side.
+  private mutating func operating(_ arithmetic: Arithmetic, on left: Syntax?, at position: Int)
+    throws -> Syntax
+  {
+    try descend()
+    defer { depth -= 1 }
+    let left = left ?? Syntax(.value(.constant(Constant(.integer(0), .number))), at: position)
+    return try Self.calculation(left, arithmetic, factor(), at: position)
+  }
+
+  private mutating func steps(from base: Syntax) throws -> Syntax {
+    var result = base
     while true {
-      let position = next.position
+      let position = position
       if take(".") {
         try descend()
         result = try step(from: result)
@@ -51,12 +80,39 @@ extension FormatParser {
         try require("]")
         result = Syntax(.aggregate(of: result, .count), at: position)
       } else {
-        return result
+        return try Self.checkingDepth(result)
       }
     }
   }
 
   private mutating func primary() throws -> Syntax {
+    if isNext("(") { return try parenthesis() }
+    if isNext("{") { return try braces() }
+    return try isCallNext() ? call() : atom()
+  }
+
+  private mutating func parenthesis() throws -> Syntax {
+    advance()
+    try descend()
+    let inner = try disjunction()
+    depth -= 1
+    try require(")")
+    return inner
+  }
+
+  private mutating func braces() throws -> Syntax {
+    let position = position
+    advance()
+    return Syntax(.list(try list(until: "}")), at: position)
+  }
+
+  private func isCallNext() throws -> Bool {
+    guard case .word = next.kind, try keyword() == nil else { return false }
+    return peek(1).spelling == "(" || peek(1).spelling == ":"
+  }
+
+  /// Reads a value that has no other within it.
+  private mutating func atom() throws -> Syntax {
     let token = next
     let object = Syntax(.object, at: token.position)
     let kind: Syntax.Kind
@@ -71,19 +127,8 @@ extension FormatParser {
           .argument("the variable $\(name) has no value"), at: token.position)
       }
       kind = .value(try Term(argument: value, at: token.position))
-    case .sign("("):
-      advance()
-      let inner = try nested { try $0.disjunction() }
-      try require(")")
-      return inner
-    case .sign("{"):
-      advance()
-      return Syntax(.list(try list(until: "}")), at: token.position)
-    case .word(let word):
-      guard let meaning = try keyword() else {
-        let isCall = peek(1).spelling == "(" || peek(1).spelling == ":"
-        return try isCall ? call(word) : step(from: object)
-      }
+    case .word:
+      guard let meaning = try keyword() else { return try step(from: object) }
       kind = meaning
     case .sign, .aggregation, .end: throw expected("a value or a key path")
     }
@@ -105,60 +150,5 @@ extension FormatParser {
       throw expected("a value or a key path; put # before a name that is a keyword")
     default: return nil
     }
-  }
-
-  /// Reads values with commas between them, after the opening bracket.
-  private mutating func list(until end: String) throws -> [Syntax] {
-    if take(end) { return [] }
-    var items: [Syntax] = []
-    repeat { items.append(try nested { try $0.expression() }) } while take(",")
-    try require(end)
-    return items
-  }
-
-  private mutating func call(_ name: String) throws -> Syntax {
-    let position = next.position
-    let known = name.lowercased()
-    let (aggregation, function) = (Aggregation(rawValue: known), ScalarFunction(rawValue: known))
-    guard aggregation != nil || function != nil || ["subquery", "cast", "now"].contains(known)
-    else {
-      throw PredicateTranslationError(.unsupported("the function \(name)"), at: position)
-    }
-    advance()
-    _ = take(":")
-    try require("(")
-    if known == "subquery" { return try nested { try $0.subquery(at: position) } }
-    let values = try list(until: ")")
-    let count = known == "cast" ? 2 : known == "now" ? 0 : 1
-    guard values.count == count else {
-      throw PredicateTranslationError(
-        .syntax("\(name) takes \(count) in its parentheses"), at: position)
-    }
-    if let aggregation { return Syntax(.aggregate(of: values[0], aggregation), at: position) }
-    if let function { return Syntax(.function(function, values[0]), at: position) }
-    if known == "now" {
-      return Syntax(.value(try Term(argument: Date(), at: position)), at: position)
-    }
-    guard case .value(.constant(let type)) = values[1].kind,
-      let kind = [StoredValue.text("NSDate"): ValueKind.date, .text("NSNumber"): .number][
-        type.value]
-    else {
-      throw PredicateTranslationError(
-        .unsupported("CAST to a type other than NSDate or NSNumber"), at: position)
-    }
-    return Syntax(.cast(values[0], to: kind), at: position)
-  }
-
-  private mutating func subquery(at position: Int) throws -> Syntax {
-    let collection = try expression()
-    try require(",")
-    guard case .variable(let name) = next.kind else { throw expected("a variable, such as $x") }
-    advance()
-    try require(",")
-    boundVariables.append(name)
-    defer { boundVariables.removeLast() }
-    let test = try condition { try $0.disjunction() }
-    try require(")")
-    return Syntax(.subquery(collection, variable: name, test), at: position)
   }
 }

@@ -23,16 +23,42 @@ struct Syntax: Sendable {
 
   let kind: Kind
   let position: Int
+  /// The most arithmetic operators and steps of key paths that lie one within another.
+  let operatorDepth: Int
 
   init(_ kind: Kind, at position: Int) {
-    (self.kind, self.position) = (kind, position)
+    self.kind = kind
+    self.position = position
+    let below = kind.parts.map(\.operatorDepth).max() ?? 0
+    switch kind {
+    case .property(let base, _) where base.isObject: operatorDepth = 0
+    case .arithmetic, .property, .aggregate: operatorDepth = below + 1
+    default: operatorDepth = below
+    }
   }
+
+  private var isObject: Bool { if case .object = kind { true } else { false } }
 
   /// Whether this is a condition, or a key path that may turn out to be a Boolean attribute.
   var mayBeCondition: Bool {
     switch kind {
     case .all, .any, .not, .comparison, .property: true
     default: false
+    }
+  }
+}
+
+extension Syntax.Kind {
+  /// What this is made of, in the order in which it is written.
+  var parts: [Syntax] {
+    switch self {
+    case .value, .object, .variable: []
+    case .all(let parts), .any(let parts), .list(let parts): parts
+    case .not(let part), .property(let part, _), .aggregate(let part, _), .function(_, let part),
+      .cast(let part, _):
+      [part]
+    case .comparison(_, let a, _, let b), .subquery(let a, _, let b), .arithmetic(let a, _, let b):
+      [a, b]
     }
   }
 }
@@ -44,7 +70,7 @@ enum Aggregation: String, Sendable { case count, min, max, sum, average }
 /// An operator between two values, with its options.
 struct Operation: Sendable {
   enum Kind: Sendable, Equatable {
-    case relation(Comparison)
+    case relation(StoreAPI.Comparison)
     case notEqual, between, isIn, contains, beginsWith, endsWith, like, matches
   }
 

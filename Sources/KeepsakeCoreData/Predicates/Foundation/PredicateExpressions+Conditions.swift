@@ -39,7 +39,7 @@ extension PredicateExpressions.NotEqual: Translatable {
 
 extension PredicateExpressions.Comparison: Translatable {
   func translate(with translator: Translator) throws -> Translation {
-    let relations: [PredicateExpressions.ComparisonOperator: Keepsake.Comparison] = [
+    let relations: [PredicateExpressions.ComparisonOperator: StoreAPI.Comparison] = [
       .lessThan: .less, .lessThanOrEqual: .lessOrEqual, .greaterThan: .greater,
       .greaterThanOrEqual: .greaterOrEqual,
     ]
@@ -53,13 +53,13 @@ extension PredicateExpressions.Comparison: Translatable {
 }
 
 extension PredicateExpressions.Range: RangeNode {
-  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, Comparison) {
+  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, StoreAPI.Comparison) {
     (lower, upper, .less)
   }
 }
 
 extension PredicateExpressions.ClosedRange: RangeNode {
-  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, Comparison) {
+  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, StoreAPI.Comparison) {
     (lower, upper, .lessOrEqual)
   }
 }
@@ -67,7 +67,7 @@ extension PredicateExpressions.ClosedRange: RangeNode {
 extension PredicateExpressions.RangeExpressionContains: Translatable {
   func translate(with translator: Translator) throws -> Translation {
     let value = try translator.translate(element)
-    func within(_ lower: Translation?, _ upper: Translation?, _ below: Comparison) throws
+    func within(_ lower: Translation?, _ upper: Translation?, _ below: StoreAPI.Comparison) throws
       -> QueryNode
     {
       let type = RangeExpression.Output.Bound.self

@@ -136,7 +136,9 @@ struct Translation {
     try test(other, native: { .compare($0, .equal, $1) }, { (a: Value, b: Value) in a == b })
   }
 
-  func compare<Value: Comparable>(_ relation: Comparison, _ other: Translation, as type: Value.Type)
+  func compare<Value: Comparable>(
+    _ relation: StoreAPI.Comparison, _ other: Translation, as type: Value.Type
+  )
     throws -> QueryNode
   {
     // A type with a raw value may have a `<` of its own.

@@ -58,17 +58,16 @@ struct Translator {
 
   /// Throws unless a closure's body can be run on an element alone, with no risk of a trap.
   func checkIsSelfContained(_ expression: any PredicateExpression) throws {
-    if let variable = expression as? any VariableNode, variables[variable.key] != nil {
-      throw PredicateTranslationError(
-        .unsupported("a closure over an attribute's elements that reads more than the element"))
-    }
-    guard expression is any Translatable || expression is any RangeNode else {
-      throw Self.refusal(of: expression)
-    }
-    for case let child as any PredicateExpression in Mirror(reflecting: expression).children.map(
-      \.value)
-    {
-      try checkIsSelfContained(child)
+    // A chain of `&&` or `||` may have any length, so this does not recurse.
+    var pending = [expression]
+    while let next = pending.popLast() {
+      if let variable = next as? any VariableNode, variables[variable.key] != nil {
+        throw PredicateTranslationError(
+          .unsupported("a closure over an attribute's elements that reads more than the element"))
+      }
+      guard next is any Translatable || next is any RangeNode else { throw Self.refusal(of: next) }
+      let children = Mirror(reflecting: next).children.map(\.value)
+      pending += children.compactMap { $0 as? any PredicateExpression }.reversed()
     }
   }
 
@@ -100,5 +99,7 @@ protocol VariableNode {
 
 /// `a..<b` or `a...b`.
 protocol RangeNode {
-  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, Comparison) { get }
+  var ends: (lower: any PredicateExpression, upper: any PredicateExpression, StoreAPI.Comparison) {
+    get
+  }
 }

@@ -67,7 +67,7 @@ extension Operation {
 
   /// The greatest is above a bound if any value is, and below it if there are values and all are.
   private func extreme(
-    _ members: MemberValues, isGreatest: Bool, _ relation: Comparison, _ bound: Term
+    _ members: MemberValues, isGreatest: Bool, _ relation: StoreAPI.Comparison, _ bound: Term
   ) throws -> QueryNode {
     func any(_ kind: Kind, _ bound: Term) throws -> QueryNode {
       try with(kind).condition(.any, .members(members), bound)
@@ -76,7 +76,7 @@ extension Operation {
     if case .constant(let constant) = bound, constant.kind == .null {
       return relation == .equal ? try any(.notEqual, bound).negated : .any([])
     }
-    let (beyond, reaching): (Comparison, Comparison) =
+    let (beyond, reaching): (StoreAPI.Comparison, StoreAPI.Comparison) =
       isGreatest ? (.greater, .greaterOrEqual) : (.less, .lessOrEqual)
     let some = try any(.relation(relation), bound)
     if relation == beyond || relation == reaching { return some }

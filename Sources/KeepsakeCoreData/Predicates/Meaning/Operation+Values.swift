@@ -36,10 +36,10 @@ extension Operation {
     return try calculated(left, right)
   }
 
-  private static func compare(_ field: Field, _ relation: Comparison, _ constant: Constant)
+  private static func compare(_ field: Field, _ relation: StoreAPI.Comparison, _ constant: Constant)
     -> QueryNode?
   {
-    func node(_ relation: Comparison, _ value: StoredValue) -> QueryNode {
+    func node(_ relation: StoreAPI.Comparison, _ value: StoredValue) -> QueryNode {
       QueryNode(.compare(field.node, relation, QueryNode(.constant(value))))
     }
     if field.kind == .date, let seconds = constant.value.double {
@@ -150,9 +150,9 @@ extension Constant {
   }
 }
 
-extension Comparison {
+extension StoreAPI.Comparison {
   /// The comparison that holds with the sides changed over.
-  var swapped: Comparison {
+  var swapped: StoreAPI.Comparison {
     [
       .less: .greater, .greater: .less, .lessOrEqual: .greaterOrEqual,
       .greaterOrEqual: .lessOrEqual,

@@ -30,6 +30,17 @@ enum RandomOffice {
     }
   }
 
+  /// Populates, and gives each ordered relationship enough members to be reordered.
+  static func populateDensely(_ graph: ObjectGraph) throws {
+    try populate(graph)
+    let skills = try graph.fetch(Office.Skill.all)
+    for team in try graph.fetch(Office.Team.all) {
+      graph.insert(Office.Person(team: team.objectID))
+      graph.insert(Office.Chore(team: team.objectID))
+    }
+    for person in try graph.fetch(Office.Person.all) { try person.skills.add(contentsOf: skills) }
+  }
+
   /// Makes up to `count` edits, which depend only on the seed and on what the graph shows.
   static func edit(_ graph: ObjectGraph, seed: Int, count: Int = 2) throws {
     var random = SeededGenerator(seed: seed)
@@ -70,6 +81,30 @@ enum RandomOffice {
       case 20: try deleteAny(Office.Chore.self)
       default: try any(Office.Chore.self)?.desk = desk?.objectID
       }
+    }
+  }
+
+  /// Moves a member within each ordered relationship of one team and one person, having read the
+  /// order first, and expects the same move in an array to agree.
+  static func moveMembers(in graph: ObjectGraph, seed: Int) throws {
+    var random = SeededGenerator(seed: seed)
+    func move<T>(in members: @autoclosure () throws -> RelatedObjects<T>) throws {
+      let collection = try members()
+      var order = collection.map(\.objectID)
+      guard order.count > 1 else { return }
+      let from = Int.random(in: order.indices, using: &random)
+      let to = Int.random(in: order.indices, using: &random)
+      try collection.move(collection[from], to: to)
+      order.insert(order.remove(at: from), at: to)
+      #expect(collection.map(\.objectID) == order)
+      #expect(try members().map(\.objectID) == order)
+    }
+    if let team = try graph.fetch(Office.Team.all).randomElement(using: &random) {
+      try move(in: team.members)
+      try move(in: team.chores)
+    }
+    if let person = try graph.fetch(Office.Person.all).randomElement(using: &random) {
+      try move(in: person.skills)
     }
   }
 
@@ -114,5 +149,18 @@ enum RandomOffice {
       try requireOrder(team.chores)
     }
     return flaws
+  }
+
+  /// Says why a save was refused, or returns nil if it was not.
+  static func refusal(of save: () async throws -> Void) async throws -> String? {
+    do {
+      try await save()
+      return nil
+    } catch is MergeConflictError {
+      return "conflict"
+    } catch let error as ObjectValidationError {
+      if case .notUnique = error.failures.first?.reason { return "duplicate" }
+      return error.failures.map { "\($0.entity) \($0.properties)" }.sorted().joined()
+    }
   }
 }

@@ -1,0 +1,29 @@
+/// Is told of each read, so that it can tell later whether a change matters.
+protocol ReadLog: AnyObject {
+  func note(_ id: Int64, in table: TableSchema)
+  func note(_ request: FetchRequest)
+}
+
+/// Notes what is read from a source.
+struct LoggedRows: RowSource {
+  let source: any RowSource
+  let log: any ReadLog
+
+  func row(_ id: Int64, in table: TableSchema) throws -> Row? {
+    log.note(id, in: table)
+    return try source.row(id, in: table)
+  }
+
+  func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
+    log.note(request)
+    try source.fetch(request, body)
+  }
+
+  func count(_ request: FetchRequest) throws -> Int {
+    var read = request
+    read.order = []
+    read.columns = ColumnSet()
+    log.note(read)
+    return try source.count(request)
+  }
+}

@@ -1,0 +1,89 @@
+/// Copies one state of a store into a new store of any kind, row by row. It blocks.
+struct StoreCopier {
+  let model: ObjectModel
+  private let stages: [String]
+
+  /// Writes every row, and returns the least ID that the copy may give out.
+  private let writeRows: (any StoreTransaction) throws -> Int64
+
+  /// - Parameter nextID: The least ID that the source's own stack has not given out.
+  init(model: ObjectModel, source: any StoreReader, nextID: Int64 = 1) {
+    self.model = model
+    stages = source.stages
+    writeRows = { transaction in
+      var unused = try max(nextID, source.nextID() ?? 1)
+      for table in model.tables {
+        try source.forEachBatch(of: FetchRequest(table)) { rows in
+          try transaction.write(rows.compactMap { RowChange(table: table, old: nil, new: $0) })
+          if table.role != .history, let last = rows.last { unused = max(unused, last.id + 1) }
+        }
+      }
+      return unused
+    }
+  }
+
+  /// For rows that come from something other than a store.
+  init(model: ObjectModel, writeRows: @escaping (any StoreTransaction) throws -> Int64) {
+    self.model = model
+    self.writeRows = writeRows
+    stages = []
+  }
+
+  /// Makes a store where there is none.
+  ///
+  /// - Returns: If the store is still open, what a stack over it needs.
+  func create(_ destination: StoreDescription) throws -> StackResources? {
+    var ids: Range<Int64> = 0..<0
+    let store = try destination.writableDriver().create(request(for: destination)) {
+      ids = try fill($0, leastID: $1)
+    }
+    return store.map { StackResources(model: model, store: $0, ids: ids) }
+  }
+
+  /// Makes a store where there is none, and closes it.
+  func backUp(to destination: StoreDescription) throws {
+    try destination.checkCanHoldBackup()
+    try create(destination)?.store.close()
+  }
+
+  /// Makes a store in place of the one that is there.
+  func replace(_ destination: StoreDescription) throws {
+    try destination.checkCanHoldBackup()
+    try destination.writableDriver().replace(request(for: destination)) {
+      _ = try fill($0, leastID: $1)
+    }
+  }
+
+  private func request(for destination: StoreDescription) -> StoreRequest {
+    var request = StoreRequest(model: model, options: destination.options)
+    request.schema.stages = stages
+    return request
+  }
+
+  /// Fills an empty store, and returns the IDs that it has reserved.
+  private func fill(_ transaction: any StoreTransaction, leastID: Int64) throws -> Range<Int64> {
+    for table in model.tables where try transaction.first(FetchRequest(table)) != nil {
+      throw StoreError(.alreadyExists)
+    }
+    let ids = try transaction.reserveIDs(from: max(leastID, writeRows(transaction)))
+    try transaction.commit(nextID: ids.lowerBound)
+    return ids
+  }
+}
+
+extension StoreDescription {
+  func checkCanHoldBackup() throws {
+    guard case .one(let driver) = source, driver.isPersistent else {
+      throw StoreError(.unsupported, detail: "it is not one store that outlasts closing")
+    }
+    guard !options.isReadOnly else { throw StoreError(.readOnly, path: url?.path) }
+  }
+
+  fileprivate func writableDriver() throws -> any StoreAPI.Driver {
+    guard !options.isReadOnly else { throw StoreError(.readOnly, path: url?.path) }
+    if case .one(let driver) = source { return driver }
+    return ClosureDriver(kind: kind, blocking: blocking, isPersistent: isPersistent) {
+      try StoreOpener(self, model: $0.model).open()
+    }
+  }
+}
