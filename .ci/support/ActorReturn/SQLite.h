@@ -1,0 +1,2 @@
+// For making a store in Core Data's layout.
+#include <sqlite3.h>
