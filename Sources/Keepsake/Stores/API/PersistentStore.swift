@@ -25,8 +25,9 @@ extension StoreAPI {
 
     /// Returns whether another stack or process has committed since the last call.
     ///
-    /// It is called in turn with transactions. A store that only one stack can write returns nil, and
-    /// is then not asked again.
+    /// It is never called at the same moment as a transaction's methods, though one may be open. A
+    /// store that only one stack can write returns nil, and is then not asked again. One that never
+    /// blocks is not asked at all.
     func pollForOtherWriters() throws -> Bool?
 
     /// Lets go of every lock on a file or a database, so that the process can safely be suspended.

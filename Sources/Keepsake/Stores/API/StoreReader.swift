@@ -35,6 +35,8 @@ extension StoreAPI {
   /// Its `version()` is that of the state that it started from; a commit makes the next.
   public protocol StoreTransaction: StoreReader {
     /// Applies changes, in which no row appears twice. After an error, only `finish()` is called.
+    ///
+    /// It must not check for cancellation, since the transaction may hold other tasks' saves.
     func write(_ changes: [RowChange]) throws
 
     /// Reserves new IDs for this stack, none below `minimum`, after rows were copied in from elsewhere.
