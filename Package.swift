@@ -43,7 +43,7 @@ let package = Package(
       name: "KeepsakeToolTests",
       dependencies: [
         "keepsake-tool", "Keepsake", "KeepsakeCoreData", "KeepsakeTesting", "CommandLineSupport",
-        "KeepsakeSQLite3",
+        "KeepsakeSQLite3", "ExampleTesting",
       ]),
 
     .target(

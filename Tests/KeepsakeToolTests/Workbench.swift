@@ -1,3 +1,4 @@
+import ExampleTesting
 import Foundation
 import Keepsake
 import KeepsakeTesting
@@ -82,6 +83,7 @@ final class Workbench: Sendable {
       if products.pathExtension == "xctest" { products.deleteLastPathComponent() }
       let files = ["output", "errors"].map { streams.url.appendingPathComponent($0) }
       for file in files { try Data().write(to: file) }
+      try await Process.waitForRoomToLaunch()
       let tool = Process()
       (tool.executableURL, tool.arguments) = (
         products.appendingPathComponent("keepsake-tool"), arguments

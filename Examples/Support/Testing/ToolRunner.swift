@@ -44,6 +44,7 @@ package final class ToolRunner: Sendable {
     #if os(macOS) || os(Linux)
       // Files, unlike pipes, need no thread to drain them.
       let (output, errors) = (try newFile(), try newFile())
+      try await Process.waitForRoomToLaunch()
       let process = Process()
       process.executableURL = executable
       process.arguments = ["--store", store.path] + arguments
