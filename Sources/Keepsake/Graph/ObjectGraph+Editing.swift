@@ -52,7 +52,7 @@ extension ObjectGraph {
       var deletions: [RowChange] = []
       var areCurrent = true
       for object in objects where object.presence != .deleted {
-        areCurrent = areCurrent && operation.isCurrent(object) && object.presence == .present
+        areCurrent = areCurrent && operation.standsForItsRow(object)
         let deletion = RowChange(
           table: table, id: object.rowID, old: operation.image(of: object), new: nil)
         if let deletion { deletions.append(deletion) }

@@ -26,13 +26,6 @@ extension StoreAPI {
       column < 64 ? first64 & (1 << UInt64(column)) != 0 : rest.contains(column)
     }
 
-    /// The number of members that are less than `column`.
-    func count(below column: Int) -> Int {
-      column < 64
-        ? (first64 & (1 << UInt64(column) - 1)).nonzeroBitCount
-        : first64.nonzeroBitCount + rest.count { $0 < column }
-    }
-
     mutating func insert(_ column: Int) {
       if column < 64 {
         first64 |= 1 << UInt64(column)

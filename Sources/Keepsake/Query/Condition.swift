@@ -39,7 +39,7 @@ extension StoreAPI {
     case greaterOrEqual
 
     /// The comparison that holds with the sides swapped.
-    var mirrored: Comparison {
+    package var mirrored: Comparison {
       switch self {
       case .equal: .equal
       case .less: .greater

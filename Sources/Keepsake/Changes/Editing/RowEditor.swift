@@ -123,8 +123,7 @@ final class RowEditor {
       return try row(seen.id, in: table.number)
     } catch let error as StoreError where error.reason == .suspended {
       changes.footing = .lost
-      guard let pending = changes[table.number], pending.hides(seen.id) else { return seen }
-      return pending.row(seen.id)
+      return changes.row(table.key(seen.id), else: seen)
     }
   }
 

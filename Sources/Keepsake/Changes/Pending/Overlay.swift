@@ -6,8 +6,7 @@ struct Overlay: RowSource {
   let lower: any RowSource
 
   func row(_ id: Int64, in table: TableSchema) throws -> Row? {
-    if let pending = changes[table.number], pending.hides(id) { return pending.row(id) }
-    return try lower.row(id, in: table)
+    try changes.row(table.key(id), else: lower.row(id, in: table))
   }
 
   func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {

@@ -57,15 +57,9 @@ extension PendingChanges {
   {
     let net = journal.coalesced()
     var effects = net.compactMap { change -> RowChange? in
-      func row(in changes: PendingChanges, else beneath: Row?) -> Row? {
-        guard let table = changes[change.table.number], table.hides(change.id) else {
-          return beneath
-        }
-        return table.row(change.id)
-      }
       let beneath = sent[change.table.number]?.edits[change.id].map(\.underlying) ?? change.old
-      let shown = row(in: later, else: row(in: sent, else: change.new))
-      return RowChange(table: change.table, old: shown, new: row(in: self, else: beneath))
+      let shown = later.row(change.key, else: sent.row(change.key, else: change.new))
+      return RowChange(table: change.table, old: shown, new: row(change.key, else: beneath))
     }
     guard !later.isEmpty else { return effects }
     for change in net { withdrawn[change.key] = .failedSave }

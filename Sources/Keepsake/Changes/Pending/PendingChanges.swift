@@ -41,6 +41,12 @@ struct PendingChanges: Sendable {
 
   subscript(number: Int) -> TableChanges? { number < slots.count ? slots[number] : nil }
 
+  /// The row as these changes show it, or the one beneath if they have not touched it.
+  func row(_ key: RowKey, else beneath: @autoclosure () throws -> Row?) rethrows -> Row? {
+    guard let table = self[key.table], table.hides(key.id) else { return try beneath() }
+    return table.row(key.id)
+  }
+
   /// Whether no table has been edited since one value was copied from the other.
   func sharesTables(with other: PendingChanges) -> Bool { slots.storage == other.slots.storage }
 

@@ -5,6 +5,11 @@ extension GraphOperation {
   /// that was read in an earlier operation may not.
   func isCurrent(_ object: AnyManaged) -> Bool { object.lastReadIn == number }
 
+  /// Whether an object is current and not deleted, so that its row need not be read.
+  func standsForItsRow(_ object: AnyManaged) -> Bool {
+    isCurrent(object) && object.presence == .present
+  }
+
   /// Returns the instance that the graph has given out for a row, if any, having made it show that.
   @usableFromInline
   func knownObject(for row: Row, _ fields: RowFields) throws -> AnyManaged? {
@@ -91,7 +96,7 @@ extension GraphOperation {
       }
       if change != nil || fields.hasTransients { object.signal(change?.columns ?? ColumnSet()) }
       if let change {
-        let isShown = isCurrent(object) && object.presence == .present
+        let isShown = standsForItsRow(object)
         try isShown ? editor.update(change, isShown: true) : editor.update(madeToEarlierRow: change)
       }
     }

@@ -127,7 +127,7 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     try edit { editor in
       let destination = editor.model.tables[relationship.destination]
       let known = graph.objects[id.number, destination]
-      let isKnown = known.map { $0.presence == .present && graph.operation?.isCurrent($0) == true }
+      let isKnown = known.flatMap { graph.operation?.standsForItsRow($0) }
       guard try isKnown == true || editor.row(id.number, in: destination.number) != nil else {
         throw ObjectError(destination, id.number, .notFound)
       }

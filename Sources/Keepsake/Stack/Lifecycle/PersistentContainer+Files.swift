@@ -53,7 +53,7 @@ extension PersistentContainer {
   {
     let options = Migrator.Options(
       stages: store.migration.stages, isDryRun: true, assumesData: assumingData)
-    guard !store.options.isReadOnly else { throw StoreError(.readOnly, path: store.url?.path) }
+    try store.checkIsWritable()
     return try await StoreWorker(blocks: true).run(retryingFor: store.lockTimeout) {
       try StoreOpener(store, model: model, entities: store.entities.map(Set.init)).migrate(options)
     }
@@ -89,9 +89,7 @@ extension PersistentContainer {
 extension ObjectModel {
   /// Reads the model that a store records, for use with dynamic objects. It changes nothing.
   public nonisolated(nonsending) init(storedIn store: StoreDescription) async throws {
-    guard case .one = store.source, store.isPersistent else {
-      throw StoreError(.unsupported, detail: "it is not one store that outlasts closing")
-    }
+    try store.checkIsOnePersistentStore()
     let path = store.url?.path
     let schema = try await StoreWorker(blocks: true).run(retryingFor: store.lockTimeout) {
       guard let schema = try store.storedSchema() else {

@@ -72,15 +72,23 @@ struct StoreCopier {
 }
 
 extension StoreDescription {
-  func checkCanHoldBackup() throws {
-    guard case .one(let driver) = source, driver.isPersistent else {
+  func checkIsOnePersistentStore() throws {
+    guard case .one = source, isPersistent else {
       throw StoreError(.unsupported, detail: "it is not one store that outlasts closing")
     }
+  }
+
+  func checkIsWritable() throws {
     guard !options.isReadOnly else { throw StoreError(.readOnly, path: url?.path) }
   }
 
+  func checkCanHoldBackup() throws {
+    try checkIsOnePersistentStore()
+    try checkIsWritable()
+  }
+
   fileprivate func writableDriver() throws -> any StoreAPI.Driver {
-    guard !options.isReadOnly else { throw StoreError(.readOnly, path: url?.path) }
+    try checkIsWritable()
     if case .one(let driver) = source { return driver }
     return ClosureDriver(kind: kind, blocking: blocking, isPersistent: isPersistent) {
       try StoreOpener(self, model: $0.model).open()

@@ -25,7 +25,7 @@ extension Operation {
     case (.relation(let relation), .extreme(let members, let isGreatest), _):
       return try extreme(members, isGreatest: isGreatest, relation, right)
     case (.relation(let relation), _, .extreme):
-      return try with(.relation(relation.swapped)).condition(right, left)
+      return try with(.relation(relation.mirrored)).condition(right, left)
     default: return try singleCondition(left, right)
     }
   }
@@ -80,7 +80,7 @@ extension Operation {
       isGreatest ? (.greater, .greaterOrEqual) : (.less, .lessOrEqual)
     let some = try any(.relation(relation), bound)
     if relation == beyond || relation == reaching { return some }
-    let excluded = relation == beyond.swapped ? reaching : beyond
+    let excluded = relation == beyond.mirrored ? reaching : beyond
     return .all([some, try any(.relation(excluded), bound).negated])
   }
 

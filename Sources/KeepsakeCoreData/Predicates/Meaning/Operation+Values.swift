@@ -23,7 +23,7 @@ extension Operation {
     let ignoresSome = a == .text && b == .text && !options.isEmpty
     switch (left, right) {
     case (.constant, .field):
-      return try with(.relation(relation.swapped)).singleCondition(right, left)
+      return try with(.relation(relation.mirrored)).singleCondition(right, left)
     case (.field(let field), .constant(let constant)):
       if !ignoresSome, let node = Self.compare(field, relation, constant) { return node }
       if ignoresSome, relation == .equal {
@@ -151,18 +151,9 @@ extension Constant {
 }
 
 extension StoreAPI.Comparison {
-  /// The comparison that holds with the sides changed over.
-  var swapped: StoreAPI.Comparison {
-    [
-      .less: .greater, .greater: .less, .lessOrEqual: .greaterOrEqual,
-      .greaterOrEqual: .lessOrEqual,
-    ][
-      self] ?? self
-  }
-
   /// Whether it holds of two values whose order is negative, zero or positive.
   func accepts(_ order: Int) -> Bool {
     if order == 0 { return self != .less && self != .greater }
-    return order < 0 ? self == .less || self == .lessOrEqual : swapped.accepts(-1)
+    return order < 0 ? self == .less || self == .lessOrEqual : mirrored.accepts(-1)
   }
 }
