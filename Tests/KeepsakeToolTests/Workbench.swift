@@ -83,7 +83,6 @@ final class Workbench: Sendable {
       if products.pathExtension == "xctest" { products.deleteLastPathComponent() }
       let files = ["output", "errors"].map { streams.url.appendingPathComponent($0) }
       for file in files { try Data().write(to: file) }
-      try await Process.waitForRoomToLaunch()
       let tool = Process()
       (tool.executableURL, tool.arguments) = (
         products.appendingPathComponent("keepsake-tool"), arguments
@@ -97,12 +96,9 @@ final class Workbench: Sendable {
         try pipe.fileHandleForReading.close()
         tool.standardOutput = pipe
       }
-      let (ended, end) = AsyncStream.makeStream(of: Never.self)
-      tool.terminationHandler = { _ in end.finish() }
-      try tool.run()
-      for await _ in ended {}
+      let status = try await tool.runToEnd()
       let texts = try files.map { try String(contentsOf: $0, encoding: .utf8) }
-      return Run(status: tool.terminationStatus, output: texts[0], errors: texts[1])
+      return Run(status: status, output: texts[0], errors: texts[1])
     #else
       throw CocoaError(.featureUnsupported)
     #endif

@@ -44,16 +44,12 @@ package final class ToolRunner: Sendable {
     #if os(macOS) || os(Linux)
       // Files, unlike pipes, need no thread to drain them.
       let (output, errors) = (try newFile(), try newFile())
-      try await Process.waitForRoomToLaunch()
       let process = Process()
       process.executableURL = executable
       process.arguments = ["--store", store.path] + arguments
       process.standardOutput = try FileHandle(forWritingTo: output)
       process.standardError = try FileHandle(forWritingTo: errors)
-      let status: Int32 = try await withCheckedThrowingContinuation { continuation in
-        process.terminationHandler = { continuation.resume(returning: $0.terminationStatus) }
-        do { try process.run() } catch { continuation.resume(throwing: error) }
-      }
+      let status = try await process.runToEnd()
       return try Outcome(
         status: status, output: String(contentsOf: output, encoding: .utf8),
         errors: String(contentsOf: errors, encoding: .utf8))

@@ -18,13 +18,15 @@ final class MinimalStore: StoreAPI.PersistentStore {
 
   let kind = StoreKind("minimal")
   let reservedIDs: Range<Int64>
+  /// How many rows its fetches have handed out.
+  let rowCount = Atomic(0)
   private let url: URL
   private let model: ObjectModel
   private let state: Mutex<(tables: StoreAPI.MemoryTables, version: Int)>
 
   private var lock: URL { url.appendingPathExtension("lock") }
 
-  private init(_ url: URL, _ model: ObjectModel) throws {
+  init(_ url: URL, _ model: ObjectModel) throws {
     self.url = url
     self.model = model
     var file = File(entities: model.entities)
@@ -68,7 +70,10 @@ final class MinimalStore: StoreAPI.PersistentStore {
     }
 
     func fetch(_ request: StoreAPI.FetchRequest, _ body: (StoreAPI.Row) throws -> Bool) throws {
-      try state.tables.fetch(request, body)
+      try state.tables.fetch(request) {
+        store.rowCount.add(1, ordering: .relaxed)
+        return try body($0)
+      }
     }
 
     func commit(nextID: Int64) throws {

@@ -1,3 +1,4 @@
+import Foundation
 import Keepsake
 import KeepsakeTesting
 import Synchronization
@@ -15,51 +16,6 @@ import Testing
     static var rules: [Rule<Self>] { [.relationship(\.songs, inverse: \.playlist, ordered: true)] }
   }
 
-  /// A store in memory that counts the rows that it hands out.
-  private final class CountingStore: StoreAPI.PersistentStore {
-    let kind = StoreKind("counting")
-    let reservedIDs = 1..<Int64.max
-    let rowCount = Atomic(0)
-    private let state: Mutex<(tables: StoreAPI.MemoryTables, version: Int)>
-
-    init(_ model: ObjectModel) {
-      state = Mutex((StoreAPI.MemoryTables(model: model), 0))
-    }
-
-    func beginReading() -> any StoreAPI.StoreReader { Access(self) }
-    func beginTransaction() -> any StoreAPI.StoreTransaction { Access(self) }
-    func close() {}
-
-    private final class Access: StoreAPI.StoreTransaction {
-      private let store: CountingStore
-      private var state: (tables: StoreAPI.MemoryTables, version: Int)
-
-      init(_ store: CountingStore) {
-        self.store = store
-        state = store.state.withLock { $0 }
-      }
-
-      func version() -> Int { state.version }
-      func finish() {}
-      func write(_ changes: [StoreAPI.RowChange]) { state.tables.apply(changes) }
-
-      func row(_ id: Int64, in table: StoreAPI.TableSchema) -> StoreAPI.Row? {
-        state.tables.row(id, in: table)
-      }
-
-      func fetch(_ request: StoreAPI.FetchRequest, _ body: (StoreAPI.Row) throws -> Bool) throws {
-        try state.tables.fetch(request) {
-          store.rowCount.add(1, ordering: .relaxed)
-          return try body($0)
-        }
-      }
-
-      func commit(nextID: Int64) {
-        store.state.withLock { [state] in $0 = (state.tables, state.version + 1) }
-      }
-    }
-  }
-
   private func savePlaylist(of count: Int, in container: PersistentContainer) async throws
     -> ObjectID<Playlist>
   {
@@ -73,7 +29,9 @@ import Testing
   @Test func emptyingAndRefillingAnOrderReadsEachLinkOnlyAFewTimes() async throws {
     let count = 400
     let model = try ObjectModel(Playlist.self, Song.self)
-    let store = CountingStore(model)
+    let folder = try TemporaryFolder()
+    defer { withExtendedLifetime(folder) {} }
+    let store = try MinimalStore(folder.url.appendingPathComponent("Test.json"), model)
     let container = try await PersistentContainer.open(
       model: model, store: StoreDescription(kind: store.kind, blocks: false) { _ in store })
     let id = try await savePlaylist(of: count, in: container)
