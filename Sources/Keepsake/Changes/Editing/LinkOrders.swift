@@ -56,21 +56,26 @@ struct LinkOrders {
   /// - Parameters:
   ///   - request: Gives all the owner's links, in order of a column.
   ///   - skipped: A link that is not to be counted.
+  ///   - withoutStrays: Keeps the links that lead to members.
   mutating func links(
     at indices: Range<Int>, of owner: Int64, _ access: LinkAccess, skipping skipped: Row?,
-    request: FetchRequest, in editor: RowEditor
+    request: FetchRequest, in editor: RowEditor, withoutStrays: ([Row]) throws -> [Row]
   ) throws -> [Row] {
     follow(editor.journal)
     let key = Key(table: access.table, column: access.owner, owner: owner)
     var list = lists.removeValue(forKey: key) ?? List(position: access.position ?? access.member)
-    defer { lists[key] = list }
     let needed = indices.upperBound.addingWithoutOverflow(1)
-    if !list.isWhole && list.links.count < needed {
+    var readCount = list.links.count
+    while !list.isWhole && list.links.count < needed {
       var request = request
-      request.limit = max(needed, list.links.count * 2)
-      list.links = try editor.source().rows(request)
-      list.isWhole = list.links.count != request.limit
+      request.limit = max(needed, readCount * 2)
+      let read = try editor.source().rows(request)
+      readCount = read.count
+      list.links = try withoutStrays(read)
+      list.isWhole = readCount != request.limit
     }
+    // A stray link can become a member's again without changing, which the journal would not tell.
+    if list.links.count == readCount { lists[key] = list }
     let gap = skipped.map(list.rank) ?? .max
     let count = list.links.count - (gap < list.links.count ? 1 : 0)
     return indices.clamped(to: 0..<count).map { list.links[$0 < gap ? $0 : $0 + 1] }
@@ -79,7 +84,12 @@ struct LinkOrders {
   private mutating func follow(_ journal: [RowChange]) {
     defer { journalCount = journal.count }
     guard !lists.isEmpty || !ends.isEmpty else { return }
-    for change in journal[journalCount...] where change.table.role == .links {
+    for change in journal[journalCount...] {
+      // A link that denies a deletion stays, though it leads to no member.
+      if change.isDeletion, change.table.references.contains(where: { $0.rule == .deny }) {
+        lists = [:]
+      }
+      guard change.table.role == .links else { continue }
       for column in 0...1 {
         func key(_ link: Row) -> Key {
           Key(table: change.table.number, column: column, owner: link.number(column))

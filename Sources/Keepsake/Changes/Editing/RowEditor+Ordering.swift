@@ -31,25 +31,29 @@ extension RowEditor {
       // Checked first, so that a wrong position changes nothing.
       guard
         try position == 0
-          || position > 0 && !links(at: position - 1..<position, of: owner, order).isEmpty
+          || position > 0 && !links(at: position - 1..<position, of: owner, relationship).isEmpty
       else { throw outOfRange }
       try add(member, to: owner, relationship)
     }
-    guard let link = try link(owner, member, order), try move(link, to: position, order) else {
+    guard let link = try link(owner, member, order), try move(link, to: position, relationship)
+    else {
       throw outOfRange
     }
   }
 
   /// Moves a link so that it has `index` others before it, and returns false if there are too few.
-  private func move(_ link: Row, to index: Int, _ links: LinkAccess) throws -> Bool {
-    guard let position = links.position, index >= 0 else { return false }
+  private func move(_ link: Row, to index: Int, _ relationship: RelationshipSchema) throws -> Bool {
+    guard let links = relationship.order, let position = links.position, index >= 0 else {
+      return false
+    }
     let table = model.tables[links.table]
     // With no room between the neighbours, ever more of them are spread out along with the link.
     var reach = 0
     while true {
       let first = max(index - reach, 0)
       let wanted = max(first - 1, 0)..<index.addingWithoutOverflow(reach + 1)
-      var rows = try self.links(at: wanted, of: link.number(links.owner), links, skipping: link)
+      var rows = try self.links(
+        at: wanted, of: link.number(links.owner), relationship, skipping: link)
       guard wanted.lowerBound + rows.count >= index else { return false }
       let upper = rows.count == wanted.count ? rows.removeLast().number(position) : nil
       let lower = first > 0 ? rows.removeFirst().number(position) : nil
@@ -74,11 +78,30 @@ extension RowEditor {
   }
 
   private func links(
-    at indices: Range<Int>, of owner: Int64, _ links: LinkAccess, skipping skipped: Row? = nil
+    at indices: Range<Int>, of owner: Int64, _ relationship: RelationshipSchema,
+    skipping skipped: Row? = nil
   ) throws -> [Row] {
-    try linkOrders.links(
-      at: indices, of: owner, links, skipping: skipped, request: orderRequest(owner, links),
-      in: self)
+    guard let order = relationship.order else { return [] }
+    return try linkOrders.links(
+      at: indices, of: owner, order, skipping: skipped, request: orderRequest(owner, order),
+      in: self
+    ) { try withoutStrays($0, of: owner, order, relationship) }
+  }
+
+  /// Leaves out the links to objects that are gone or have another owner, which stay until a save.
+  private func withoutStrays(
+    _ links: [Row], of owner: Int64, _ order: LinkAccess, _ relationship: RelationshipSchema
+  ) throws -> [Row] {
+    var columns = ColumnSet()
+    if case .foreignKey(let column, _) = relationship.storage { columns.insert(column) }
+    var members: Set<Int64> = []
+    try source().forEach(
+      in: model.tables[relationship.destination], where: nil,
+      isIn: Set(links.map { $0.number(order.member) }).sorted(), reading: columns
+    ) { row in
+      if columns.allSatisfy({ row.values[$0] == .integer(owner) }) { members.insert(row.id) }
+    }
+    return links.filter { members.contains($0.number(order.member)) }
   }
 
   private func orderRequest(_ owner: Int64, _ links: LinkAccess) -> FetchRequest {
