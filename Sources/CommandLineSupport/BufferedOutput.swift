@@ -16,6 +16,7 @@ package struct BufferedOutput {
   /// Writes the lines that are waiting.
   package mutating func flush() throws {
     if !lines.isEmpty { try Console.print(lines.joined(separator: "\n")) }
-    (lines, size) = ([], 0)
+    lines = []
+    size = 0
   }
 }

@@ -14,8 +14,11 @@ package struct Command: Sendable {
     _ name: String, operands: [String] = [], summary: String, options: [Option] = [],
     run: @escaping @Sendable (Arguments) async throws -> Void
   ) {
-    (self.name, self.operands, self.summary) = (name, operands, summary)
-    (self.options, self.run) = (options, run)
+    self.name = name
+    self.operands = operands
+    self.summary = summary
+    self.options = options
+    self.run = run
   }
 
   var synopsis: String {
@@ -32,7 +35,10 @@ package struct Option: Sendable {
 
   /// Creates an option or, if there is no `value` to name in help, a flag.
   package init(_ name: String, value: String? = nil, isRequired: Bool = false, summary: String) {
-    (self.name, self.valueName, self.isRequired, self.summary) = (name, value, isRequired, summary)
+    self.name = name
+    self.valueName = value
+    self.isRequired = isRequired
+    self.summary = summary
   }
 
   var synopsis: String { "--\(name)" + (valueName.map { " \($0)" } ?? "") }

@@ -17,7 +17,10 @@ package struct Tool: Sendable {
 
   /// Creates a tool. Its `options` apply to every command, and may come before the command's name.
   package init(_ name: String, summary: String, options: [Option] = [], commands: [Command]) {
-    (self.name, self.summary, self.options, self.commands) = (name, summary, options, commands)
+    self.name = name
+    self.summary = summary
+    self.options = options
+    self.commands = commands
   }
 
   /// Runs the process's command line, and exits: with 0, with 2 for a ``UsageError``, or with 1.
@@ -49,7 +52,8 @@ package struct Tool: Sendable {
     if wantsHelp || words.first == "help" {
       return .help(words.lazy.compactMap(command(named:)).first.map(help(for:)) ?? help)
     }
-    var (arguments, rest) = (Arguments(), words[...])
+    var arguments = Arguments()
+    var rest = words[...]
     while arguments.operands.isEmpty, !rest.isEmpty {
       try arguments.take(from: &rest, options: options)
     }

@@ -24,7 +24,8 @@ public struct CoreDataError: KeepsakeError, Equatable {
   public let path: String
 
   init(_ reason: Reason, path: String) {
-    (self.reason, self.path) = (reason, path)
+    self.reason = reason
+    self.path = path
   }
 
   /// The file and the cause.

@@ -33,7 +33,8 @@ public struct SchemaRecord: Codable, Sendable {
 
   /// Creates the record of a model and its stages.
   public init(_ model: ObjectModel, stages: [MigrationStage] = []) {
-    (entities, self.stages) = (model.entities, stages.map(\.name))
+    entities = model.entities
+    self.stages = stages.map(\.name)
   }
 
   /// Reads a record from a file.

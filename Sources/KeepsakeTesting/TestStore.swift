@@ -20,7 +20,9 @@ public struct TestStore: Sendable, CustomStringConvertible {
     _ name: String, isPersistent: Bool,
     describe: @escaping @Sendable (_ folder: URL) -> StoreDescription
   ) {
-    (description, self.isPersistent, self.describe) = (name, isPersistent, describe)
+    description = name
+    self.isPersistent = isPersistent
+    self.describe = describe
   }
 
   /// The native store in memory.

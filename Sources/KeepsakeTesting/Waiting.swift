@@ -18,7 +18,8 @@ struct Deadline {
   private let event: String
 
   init(_ timeout: Duration, for event: String) {
-    (self.timeout, self.event) = (timeout, event)
+    self.timeout = timeout
+    self.event = event
   }
 
   var error: WaitError { WaitError(description: "Waited \(timeout) for \(event).") }

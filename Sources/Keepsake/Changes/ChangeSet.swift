@@ -39,7 +39,8 @@ public struct ChangeSet: Sendable {
   public internal(set) var droppedCount: Int = 0
 
   init(entries: [Entry], model: ObjectModel) {
-    (self.entries, self.model) = (entries, model)
+    self.entries = entries
+    self.model = model
     size = entries.reduce(0) { $0 + $1.rowIDs.count + $1.relinked.count }
   }
 
@@ -50,7 +51,8 @@ public struct ChangeSet: Sendable {
     if !changes.isEmpty { entries = Array(repeating: Entry(), count: model.tables.count) }
     // Indexing, unlike iterating, does not copy each change.
     for place in changes.indices {
-      let (number, id) = (changes[place].table.number, changes[place].id)
+      let number = changes[place].table.number
+      let id = changes[place].id
       if changes[place].isInsertion {
         entries[number].inserted.append(id)
       } else if changes[place].isDeletion {

@@ -37,10 +37,8 @@ extension ObjectGraph {
             try objects[id, table.schema]?.show(
               stored: edit.underlying ?? edit.base, exists: edit.underlying != nil)
           }
-          try table.transients.visit { id, _ in
-            try objects[id, table.schema]?.restoreTransients(from: nil)
-          }
         }
+        try operation?.showTransients(ofRowsIn: discarded)
         operation?.undoEffect = .clearsHistory
       }
     }

@@ -39,7 +39,9 @@ public struct MigrationError: KeepsakeError, Equatable {
 
   /// The stage to add, as Swift code, if the changes are meant.
   public var suggestedStage: String {
-    var (removals, conversions, needsBody) = ([String](), [String](), false)
+    var removals = [String]()
+    var conversions = [String]()
+    var needsBody = false
     for obstacle in obstacles {
       switch obstacle {
       case .wouldDrop(let name): removals.append(name)

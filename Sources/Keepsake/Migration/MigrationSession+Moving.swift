@@ -56,7 +56,8 @@ extension MigrationSession {
     if let from = retired.relationship, let to = property.relationship {
       try relink(table.relationships[from], as: table.relationships[to], in: table, onMisfit: note)
     } else if let from = retired.column, let to = property.column {
-      let (old, new) = (table.columns[from], table.columns[to])
+      let old = table.columns[from]
+      let new = table.columns[to]
       written.insert(table.name)
       try rewrite(table, where: .always) { row in
         let converted = row.values[from].migrated(from: old.type, to: new.type)

@@ -31,8 +31,10 @@ public struct MigrationStage: Sendable {
     converting conversions: [String] = [],
     removing removals: [String] = [], _ body: (@Sendable (MigrationContext) throws -> Void)? = nil
   ) {
-    (self.name, self.additions, self.conversions, self.removals, self.body) = (
-      name, additions, conversions, removals, body
-    )
+    self.name = name
+    self.additions = additions
+    self.conversions = conversions
+    self.removals = removals
+    self.body = body
   }
 }

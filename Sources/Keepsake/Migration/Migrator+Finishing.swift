@@ -72,7 +72,8 @@ extension Migrator {
         (attributes + relationships).map(AnyHashable.init) + entity.uniqueKeys.map(AnyHashable.init)
       )
     }
-    let (old, new) = (rules(stored.entities.named(entity.name)), rules(entity))
+    let old = rules(stored.entities.named(entity.name))
+    let new = rules(entity)
     return session.written.contains(entity.name) || !new.isSubset(of: outdatesHistory ? [] : old)
   }
 }

@@ -2,7 +2,8 @@
 extension Migrator {
   func run(_ stage: MigrationStage, before later: ArraySlice<MigrationStage>) throws {
     guard let transition = try transition(for: stage, before: later) else { return }
-    (session.unread, session.readMembers) = ([:], [:])
+    session.unread = [:]
+    session.readMembers = [:]
     var losses = try enter(transition)
     if let body = stage.body {
       losses = options.isDryRun ? [] : try run(body, mending: losses)

@@ -21,7 +21,10 @@ final class Migrator {
   private var progress = (fraction: 0.0, stage: String?.none)
 
   init(_ session: MigrationSession, stored: StoredSchema, request: StoreRequest, options: Options) {
-    (self.session, self.stored, self.request, self.options) = (session, stored, request, options)
+    self.session = session
+    self.stored = stored
+    self.request = request
+    self.options = options
     current = stored.entities
     plan = MigrationPlan(from: stored, to: request.schema)
   }

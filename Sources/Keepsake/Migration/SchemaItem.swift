@@ -4,7 +4,8 @@ struct SchemaItem: Hashable, CustomStringConvertible {
   let property: String?
 
   init(_ entity: String, _ property: String? = nil) {
-    (self.entity, self.property) = (entity, property)
+    self.entity = entity
+    self.property = property
   }
 
   /// Where the property keeps its old values while they are converted.

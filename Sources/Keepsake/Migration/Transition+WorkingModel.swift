@@ -23,7 +23,8 @@ extension Transition {
       } else {
         attribute.formerNames = formerNames(before.formerNames, was: before.name, now: name)
       }
-      (attribute.name, attribute.constraints) = (name, [])
+      attribute.name = name
+      attribute.constraints = []
       return attribute
     }
     let relationships = entity.relationships.map { before in

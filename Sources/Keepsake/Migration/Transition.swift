@@ -31,7 +31,9 @@ struct Transition {
   init(
     from old: [EntityDescription], to new: [EntityDescription], converting: Set<SchemaItem>? = nil
   ) {
-    (self.old, self.new, self.converting) = (old, new, converting)
+    self.old = old
+    self.new = new
+    self.converting = converting
     names = NameMatching(from: old, to: new)
     working = new.map { EntityDescription(name: $0.name, formerNames: $0.formerNames) }
     for entity in old { place(entity) }
@@ -90,7 +92,8 @@ struct Transition {
 
   /// The sides of a relationship change together, so naming one names its old and new partners too.
   private func withPartners(_ items: Set<SchemaItem>) -> Set<SchemaItem> {
-    var (result, waiting) = (items, Array(items))
+    var result = items
+    var waiting = Array(items)
     while let item = waiting.popLast() {
       let before = names.entities[item.entity].flatMap {
         old.inverse(of: SchemaItem($0, names.properties[item.entity]?[item.property ?? ""]))
@@ -123,7 +126,8 @@ struct Transition {
     guard let before = entity.relationship(property), let after = target.relationship(name),
       workingName(of: before.destination) == after.destination
     else { return Conversion(item: item, isInferred: false, carriesValues: false) }
-    let (inverseBefore, inverseAfter) = (old.inverse(of: before), new.inverse(of: after))
+    let inverseBefore = old.inverse(of: before)
+    let inverseAfter = new.inverse(of: after)
     let successor = inverseBefore.flatMap {
       names.newProperty(for: $0.name, ofOld: before.destination)
     }

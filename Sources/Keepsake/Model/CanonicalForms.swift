@@ -56,7 +56,9 @@ extension Decimal {
   /// Reads plain digits. `Decimal(string:)` alone would accept trailing junk.
   init?(canonicalText text: String) {
     let isNegative = text.utf8.first == UInt8(ascii: "-")
-    var (significand, digitCount, decimals) = (UInt64.zero, 0, Int?.none)
+    var significand = UInt64.zero
+    var digitCount = 0
+    var decimals = Int?.none
     for byte in text.utf8.dropFirst(isNegative ? 1 : 0) {
       if byte == UInt8(ascii: ".") && decimals == nil {
         decimals = 0

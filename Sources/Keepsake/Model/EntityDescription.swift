@@ -23,8 +23,12 @@ public struct EntityDescription: Codable, Hashable, Sendable {
     relationships: [RelationshipDescription] = [],
     indexes: [[String]] = [], uniqueKeys: [[String]] = [], formerNames: [String] = []
   ) {
-    (self.name, self.attributes, self.relationships) = (name, attributes, relationships)
-    (self.indexes, self.uniqueKeys, self.formerNames) = (indexes, uniqueKeys, formerNames)
+    self.name = name
+    self.attributes = attributes
+    self.relationships = relationships
+    self.indexes = indexes
+    self.uniqueKeys = uniqueKeys
+    self.formerNames = formerNames
   }
 
   private enum CodingKeys: CodingKey { case name, attributes, relationships, indexes, uniqueKeys }
@@ -85,10 +89,12 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
     constraints: [ValueConstraint] = [],
     defaultValue: StoredValue? = nil, formerNames: [String] = []
   ) {
-    (self.name, self.type, self.isOptional) = (name, type, isOptional)
-    (self.constraints, self.defaultValue, self.formerNames) = (
-      constraints, defaultValue, formerNames
-    )
+    self.name = name
+    self.type = type
+    self.isOptional = isOptional
+    self.constraints = constraints
+    self.defaultValue = defaultValue
+    self.formerNames = formerNames
   }
 
   private enum CodingKeys: CodingKey { case name, type, isOptional, constraints }
@@ -136,12 +142,14 @@ public struct RelationshipDescription: Codable, Hashable, Sendable {
     deleteRule: DeleteRule = .nullify, isOrdered: Bool = false, constraints: [ValueConstraint] = [],
     formerNames: [String] = []
   ) {
-    (self.name, self.destination, self.isToMany, self.inverse) = (
-      name, destination, isToMany, inverse
-    )
-    (self.deleteRule, self.isOrdered, self.constraints, self.formerNames) = (
-      deleteRule, isOrdered, constraints, formerNames
-    )
+    self.name = name
+    self.destination = destination
+    self.isToMany = isToMany
+    self.inverse = inverse
+    self.deleteRule = deleteRule
+    self.isOrdered = isOrdered
+    self.constraints = constraints
+    self.formerNames = formerNames
   }
 
   private enum CodingKeys: CodingKey {

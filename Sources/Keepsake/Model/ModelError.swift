@@ -10,7 +10,10 @@ public struct ModelError: KeepsakeError, Equatable {
   public let fix: String
 
   init(_ entity: String, _ property: String?, _ problem: String, fix: String) {
-    (self.entity, self.property, self.problem, self.fix) = (entity, property, problem, fix)
+    self.entity = entity
+    self.property = property
+    self.problem = problem
+    self.fix = fix
   }
 
   /// The place, the problem and the fix.

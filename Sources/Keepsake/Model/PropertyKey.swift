@@ -13,11 +13,16 @@ struct PropertyKey: Sendable {
     root = Root.self
     valueType = type(of: keyPath).valueType
     offset = MemoryLayout<Root>.offset(of: keyPath)
-    (self.keyPath, givenName) = (keyPath, nil)
+    self.keyPath = keyPath
+    givenName = nil
   }
 
   init(name: String) {
-    (root, valueType, offset, keyPath, givenName) = (Never.self, Never.self, nil, nil, name)
+    root = Never.self
+    valueType = Never.self
+    offset = nil
+    keyPath = nil
+    givenName = name
   }
 
   /// The property's name, as far as the runtime knows it, for an error message.

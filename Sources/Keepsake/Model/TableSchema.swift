@@ -30,10 +30,13 @@ extension StoreAPI {
 
     init(_ draft: TableDraft, number: Int) {
       self.number = number
-      (name, role, columns, indexes) = (draft.name, draft.role, draft.columns, draft.indexes)
-      (uniqueKeys, relationships, references) = (
-        draft.uniqueKeys, draft.relationships, draft.references
-      )
+      name = draft.name
+      role = draft.role
+      columns = draft.columns
+      indexes = draft.indexes
+      uniqueKeys = draft.uniqueKeys
+      relationships = draft.relationships
+      references = draft.references
       hasCoupledColumns = columns.contains { $0.partnerColumn != nil || $0.order != nil }
       hasDeleteRules = !references.isEmpty || relationships.contains { $0.deleteRule == .cascade }
       linkColumns = ColumnSet(draft.columns.indices.filter { draft.columns[$0].destination != nil })

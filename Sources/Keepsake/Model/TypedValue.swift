@@ -24,7 +24,8 @@ struct TypedValue {
     if let stored = unwrapped as? StoredValue {
       value = stored
     } else if let id = unwrapped as? AnyObjectID {
-      (value, entity) = (.integer(id.number), id.entity)
+      value = .integer(id.number)
+      entity = id.entity
     } else {
       (value, type) = encode(unwrapped)
       entity = (Swift.type(of: unwrapped) as? any RelationshipType.Type)?.destination.entityName

@@ -23,7 +23,8 @@ public struct ValueBounds: Codable, Hashable, Sendable {
 
   /// Creates bounds from their ends.
   public init(lower: StoredValue? = nil, upper: StoredValue? = nil, includesUpper: Bool = true) {
-    (self.lower, self.upper) = (lower?.normalized, upper?.normalized)
+    self.lower = lower?.normalized
+    self.upper = upper?.normalized
     self.includesUpper = includesUpper && upper != nil
   }
 

@@ -69,7 +69,9 @@ extension [Row] {
     try source.forEach(fresh) { try order.add($0) }
     let span = (ids.min() ?? 0)...(ids.max() ?? 0)
     var stale = indices.filter { span.contains(self[$0].id) && ids.contains(self[$0].id) }[...]
-    var (rows, stretches, next) = ([Row](), [Range<Int>?](), 0)
+    var rows = [Row]()
+    var stretches = [Range<Int>?]()
+    var next = 0
     rows.reserveCapacity(count + ids.count)
     func keep(upTo end: Int) {
       while next < end {

@@ -17,7 +17,8 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
   private let read: Read
 
   init(in context: any ObservedContext, read: @escaping Read) {
-    (self.context, self.read) = (context, read)
+    self.context = context
+    self.read = read
   }
 
   /// Returns an iterator, which follows the query by itself.
@@ -97,7 +98,9 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
 
     private mutating func finish() {
       watch?.observer.finish()
-      (watch, last, isFinished) = (nil, nil, true)
+      watch = nil
+      last = nil
+      isFinished = true
     }
   }
 

@@ -128,7 +128,8 @@ final class Observer: Subscriber {
         interest.store(reads.sketch.bits, ordering: .sequentiallyConsistent)
       }
       state.isStale = state.isStale || reads.isAffected(byAnyOf: state.unjudged)
-      (state.reads, state.unjudged) = (reads, [])
+      state.reads = reads
+      state.unjudged = []
     }
   }
 

@@ -11,7 +11,8 @@ public struct QueryResults<T: Entity>: Sendable {
   fileprivate init(
     _ snapshots: [Snapshot<T>], rows: [Row], in table: TableSchema, after last: Self?
   ) {
-    (self.snapshots, self.rows) = (snapshots, rows)
+    self.snapshots = snapshots
+    self.rows = rows
     difference = ListDifference(
       table.difference(from: last?.rows ?? [], to: rows), id: ObjectID.init(number:))
   }
@@ -27,9 +28,8 @@ public struct QueryResults<T: Entity>: Sendable {
     let rows = run.rows
     if rows == last?.rows { return nil }
     // Both lists are mostly in the same order, and an unchanged object need not be decoded again.
-    let (oldRows, oldSnapshots) = (
-      binding.hasTransients ? [] : last?.rows ?? [], last?.snapshots ?? []
-    )
+    let oldRows = binding.hasTransients ? [] : last?.rows ?? []
+    let oldSnapshots = last?.snapshots ?? []
     var snapshots: [Snapshot<T>] = []
     snapshots.reserveCapacity(rows.count)
     for stretch in (oldRows.isEmpty ? nil : run.stretches) ?? rows.runs(from: oldRows) {
@@ -54,11 +54,13 @@ extension [Row] {
   fileprivate func runs(from old: [Row]) -> [Range<Int>?] {
     guard !old.isEmpty else { return [Range<Int>?](repeating: nil, count: count) }
     var runs: [Range<Int>?] = []
-    var (start, next) = (0, 0)
+    var start = 0
+    var next = 0
     var byID: [Int64: Int]?
     func endRun(resumingAt place: Int) {
       if start < next { runs.append(start..<next) }
-      (start, next) = (place, place)
+      start = place
+      next = place
     }
     for row in self {
       if next == old.count || old[next].id != row.id {

@@ -19,7 +19,10 @@ extension StoreAPI {
       _ table: TableSchema, where filter: Condition = .always, order: [SortKey] = [],
       limit: Int? = nil
     ) {
-      (self.table, self.filter, self.order, self.limit) = (table, filter, order, limit)
+      self.table = table
+      self.filter = filter
+      self.order = order
+      self.limit = limit
     }
 
     /// Whether ties go by falling ID.

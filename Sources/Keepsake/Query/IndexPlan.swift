@@ -46,7 +46,8 @@ struct IndexPlan {
       guard let known = facts.place(of: columns.column(at: place)) else { continue }
       let fact = facts[known]
       if place == choice.fixedCount {
-        (lower, upper) = (fact.lower, fact.upper)
+        lower = fact.lower
+        upper = fact.upper
       } else if fact.valueCount == 1, let value = fact.value ?? fact.values?.first {
         for run in prefixes.indices { prefixes[run].append(value) }
       } else {
@@ -87,7 +88,9 @@ struct IndexPlan {
 
     init(index: Int?, columns: [Int], _ facts: [Fact], _ request: FetchRequest) {
       self.index = index
-      var (runCount, hasNull, singleCount) = (1, false, 0)
+      var runCount = 1
+      var hasNull = false
+      var singleCount = 0
       while fixedCount <= columns.count, let known = facts.place(of: columns.column(at: fixedCount))
       {
         guard let count = facts[known].valueCount, count == 1 || runCount == 1 else {

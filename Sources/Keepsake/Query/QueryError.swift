@@ -31,7 +31,9 @@ public struct QueryError: KeepsakeError, Equatable {
   public let reason: Reason
 
   init(_ entity: String, _ property: String?, _ reason: Reason) {
-    (self.entity, self.property, self.reason) = (entity, property, reason)
+    self.entity = entity
+    self.property = property
+    self.reason = reason
   }
 
   /// The place and the cause.

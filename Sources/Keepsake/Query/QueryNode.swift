@@ -29,9 +29,11 @@ package struct QueryNode: Sendable {
   package let size: Int
 
   package init(_ kind: Kind) {
-    var (below, size) = (0, 1)
+    var below = 0
+    var size = 1
     func add(_ node: QueryNode) {
-      (below, size) = (max(below, node.depth), min(size + node.size, Int.max / 2))
+      below = max(below, node.depth)
+      size = min(size + node.size, Int.max / 2)
     }
     switch kind {
     case .constant, .loose, .path, .ownerExists, .deferred: break
@@ -45,7 +47,8 @@ package struct QueryNode: Sendable {
       add(b)
     }
     self.kind = below < QueryError.nestingLimit ? kind : .tooDeep
-    (depth, self.size) = (min(below + 1, QueryError.nestingLimit), size)
+    depth = min(below + 1, QueryError.nestingLimit)
+    self.size = size
   }
 
   static func constant<Value>(_ value: Value?) -> QueryNode {

@@ -11,7 +11,8 @@ extension RowSource {
         .id
     else { return }
     let total = try count(FetchRequest(table, where: request.filter))
-    var (last, done) = (Int64.zero, 0)
+    var last = Int64.zero
+    var done = 0
     while true {
       try Task.checkCancellation()
       let window: [Condition] = [
@@ -20,7 +21,8 @@ extension RowSource {
       ]
       var next = FetchRequest(table, where: .all(window + [request.filter]), limit: 2_048)
       next.columns = request.columns
-      var (rows, size) = ([Row](), 0)
+      var rows = [Row]()
+      var size = 0
       try fetch(next) { row in
         rows.append(row)
         size += row.values.byteCount
@@ -28,7 +30,8 @@ extension RowSource {
       }
       guard let final = rows.last else { return }
       try body(rows)
-      (last, done) = (final.id, done + rows.count)
+      last = final.id
+      done = done + rows.count
       progress(min(Double(done) / Double(max(total, 1)), 1))
     }
   }

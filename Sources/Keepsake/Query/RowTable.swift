@@ -58,7 +58,8 @@ struct RowTable: Sendable {
 
   private func scan(_ plan: IndexPlan, reversed: Bool, _ body: (Row) throws -> Bool) throws {
     guard plan.alternatives.isEmpty else {
-      var (seen, goesOn) = (Set<Int64>(), true)
+      var seen = Set<Int64>()
+      var goesOn = true
       for part in plan.alternatives where goesOn {
         try scan(part, reversed: false) { row in
           if seen.insert(row.id).inserted { goesOn = try body(row) }

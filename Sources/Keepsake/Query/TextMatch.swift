@@ -14,7 +14,8 @@ package enum TextMatch: Sendable {
   }
 
   private func finds(_ sought: String, in text: String) -> Bool {
-    var (sought, text) = (sought, text)
+    var sought = sought
+    var text = text
     guard sought.withUTF8({ sought in text.withUTF8 { finds(sought, in: $0) } }) else {
       return false
     }

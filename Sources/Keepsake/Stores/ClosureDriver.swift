@@ -9,6 +9,7 @@ struct ClosureDriver: StoreAPI.Driver {
   let opening: @Sendable (StoreRequest) throws -> any PersistentStore
   var destroying: @Sendable () throws -> Void = {}
 
+  func blocking(with options: StoreOptions) -> StoreAPI.Blocking { blocking }
   func open(_ request: StoreRequest) throws -> any PersistentStore { try opening(request) }
   func destroy() throws { try destroying() }
 }

@@ -5,7 +5,8 @@ final class CombinedAccess: StoreTransaction {
 
   /// The same as `readers`, or none if this only reads.
   private var transactions: [any StoreTransaction] = []
-  private var total = 0
+  /// That of each member.
+  private(set) var versions: [Int] = []
   private var written: Set<Int> = []
 
   init(_ store: CombinedStore, writes: Bool) throws {
@@ -16,7 +17,7 @@ final class CombinedAccess: StoreTransaction {
         if let transaction { transactions.append(transaction) }
         let reader = try transaction ?? member.store.beginReading()
         readers.append(reader)
-        total += try reader.version()
+        versions.append(try reader.version())
       }
     } catch {
       finish()
@@ -27,7 +28,7 @@ final class CombinedAccess: StoreTransaction {
   var stages: [String] { readers.flatMap(\.stages) }
   var answersSQL: Bool { readers.count(where: \.answersSQL) == 1 }
 
-  func version() -> Int { total }
+  func version() -> Int { versions.reduce(0, +) }
   func nextID() throws -> Int64? { try readers.compactMap { try $0.nextID() }.max() }
   func structuralProblems() throws -> [String] {
     try readers.flatMap { try $0.structuralProblems() }
@@ -79,14 +80,15 @@ final class CombinedAccess: StoreTransaction {
 
   /// The one store whose commit can fail goes first.
   func commit(nextID: Int64) throws {
-    let order = written.sorted { store.members[$0].isDurable && !store.members[$1].isDurable }
-    func commitAll() throws {
-      for member in order { try transactions[member].commit(nextID: nextID) }
+    func commit(_ members: some Sequence<Int>) throws {
+      for member in members { try transactions[member].commit(nextID: nextID) }
     }
-    if order.count > 1 {
-      try store.commitLock.withLock { _ in try commitAll() }
-    } else {
-      try commitAll()
+    guard written.count > 1 else { return try commit(written) }
+    let durable = written.filter { store.members[$0].isDurable }
+    try store.spanningCommit.run(durable: durable.first.map { ($0, versions[$0] + 1) }) {
+      try commit(durable)
+    } rest: { [written] in
+      try commit(written.subtracting(durable))
     }
   }
 

@@ -12,8 +12,7 @@ final class CombinedStore: PersistentStore {
   let members: [Member]
   /// The member that holds each table, by table number.
   let homes: [Int]
-  /// Held while a save lands in more than one store, so that no reader sees it in part.
-  let commitLock = Locked(())
+  let spanningCommit = SpanningCommit()
 
   init(_ members: [Member], model: ObjectModel) throws {
     self.members = members
@@ -66,9 +65,7 @@ final class CombinedStore: PersistentStore {
   }
 
   func beginReading() throws -> any StoreReader {
-    try commitLock.withLock { _ in
-      try CombinedAccess(self, writes: false)
-    }
+    try spanningCommit.consistent { try CombinedAccess(self, writes: false) }
   }
 
   func beginTransaction() throws -> any StoreTransaction {

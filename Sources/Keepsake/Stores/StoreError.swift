@@ -57,7 +57,9 @@ public struct StoreError: KeepsakeError, Equatable {
 
   /// Creates an error.
   public init(_ reason: Reason, path: String? = nil, detail: String? = nil) {
-    (self.reason, self.path, self.detail) = (reason, path, detail)
+    self.reason = reason
+    self.path = path
+    self.detail = detail
   }
 
   /// The store and the cause.

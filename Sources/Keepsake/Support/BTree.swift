@@ -21,7 +21,8 @@ struct BTree<Key: Comparable, Value> {
     if isInTail(key) {
       if let (separator, sibling) = tail.set(value, for: key, old: &old) {
         if let tailStart { grow(by: root[0].append(tail, from: tailStart)) } else { root = [tail] }
-        (tail, tailStart) = (sibling, separator)
+        tail = sibling
+        tailStart = separator
       }
     } else {
       grow(by: root[0].set(value, for: key, old: &old))

@@ -32,7 +32,7 @@ final class TurnQueue: Sendable {
     if Task.isCancelled { return false }
     guard let ticket = join() else {
       // A free turn suspends nothing, so a loop of operations would keep its thread from other tasks.
-      if freeTurns.wrappingAdd(1, ordering: .relaxed).newValue.isMultiple(of: 64) {
+      if freeTurns.wrappingAdd(1, ordering: .relaxed).newValue.isMultiple(of: 256) {
         await Task.yield()
       }
       return true

@@ -7,7 +7,8 @@ extension StructWriter {
     rules += entity.uniqueKeys.map { ".unique(\(paths($0)))" }
     rules += entity.indexes.map { ".index(\(paths($0)))" }
     for attribute in entity.attributes {
-      let (description, name) = (attribute.description, attribute.description.name)
+      let description = attribute.description
+      let name = attribute.description.name
       if attribute.isTransient {
         rules.append(".transient(\\.\(name))")
         continue

@@ -12,7 +12,9 @@ struct StructWriter {
   private let kindType: String
 
   init(entity: FlatEntity, all: [FlatEntity], types: [String: String]) {
-    (self.entity, self.all, self.types) = (entity, all, types)
+    self.entity = entity
+    self.all = all
+    self.types = types
     let names = Set(
       entity.attributes.map(\.description.name) + entity.relationships.map(\.description.name))
     syntax = SwiftSyntax(propertyNames: names)
@@ -65,7 +67,8 @@ struct StructWriter {
     }
     for relationship in entity.relationships {
       let side = relationship.description
-      let (name, target) = (SwiftSyntax.declared(side.name), types[side.destination] ?? "")
+      let name = SwiftSyntax.declared(side.name)
+      let target = types[side.destination] ?? ""
       lines += comment([relationship.origin], side.name)
       lines.append(
         side.isToMany
@@ -76,7 +79,8 @@ struct StructWriter {
   }
 
   private func declaration(_ attribute: AttributeDescription) -> String {
-    let (name, type) = (SwiftSyntax.declared(attribute.name), syntax.name(of: attribute.type))
+    let name = SwiftSyntax.declared(attribute.name)
+    let type = syntax.name(of: attribute.type)
     let value = syntax.expression(attribute.defaultValue, of: attribute.type)
     if attribute.isOptional {
       return "var \(name): \(type)?" + (attribute.defaultValue == nil ? "" : " = \(value)")

@@ -105,7 +105,8 @@ extension StoreLayout {
       && side.description.inverse == nil
     {
       guard let number = numbers[side.origin.entity.name] else { continue }
-      let (name, subject) = ("\(number)\(side.origin.name)", side.origin.subject)
+      let name = "\(number)\(side.origin.name)"
+      let subject = side.origin.subject
       add(.owner(subject), "Z" + name, side, side.destination)
       if side.description.isOrdered {
         add(.order(subject), "Z_FOK_" + name, side, side.destination)

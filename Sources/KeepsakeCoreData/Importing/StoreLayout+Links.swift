@@ -31,7 +31,8 @@ extension StoreLayout {
   mutating func matchLinks() throws {
     for side in model.entities.flatMap(\.relationships) {
       guard let home = tables[side.origin.entity.root] else { continue }
-      let (subject, back) = (side.origin.subject, model.entities.inverse(of: side))
+      let subject = side.origin.subject
+      let back = model.entities.inverse(of: side)
       if !side.description.isToMany {
         links[subject] = columns[.value(subject)].map {
           LinkSource(table: home, owner: "Z_PK", member: $0, kinds: kinds(of: side.origin.entity))

@@ -19,7 +19,8 @@ struct StoreLayout {
   var notes: [ConversionNote] = []
 
   init(_ model: CoreDataModel, in store: SourceStore) throws {
-    (self.model, self.store) = (model, store)
+    self.model = model
+    self.store = store
     matchEntities()
     guard differences.isEmpty else { return }
     for entity in model.entities { try matchColumns(of: entity) }
@@ -44,7 +45,8 @@ struct StoreLayout {
       for (entity, number) in zip(missing, unclaimed.values.sorted()) {
         numbers[entity.name] = number
       }
-      (missing, unclaimed) = ([], [:])
+      missing = []
+      unclaimed = [:]
     }
     let present = Set(entities.filter { numbers[$0.name] != nil }.map(\.root))
     let isConfiguration = model.source.element.all("configuration").contains { configuration in
@@ -86,7 +88,8 @@ struct StoreNames {
   private var taken: Set<String> = []
 
   mutating func next(_ base: String) -> String {
-    var (name, number) = (base, 0)
+    var name = base
+    var number = 0
     while !taken.insert(name).inserted {
       number += 1
       name = "\(base)\(number)"

@@ -39,7 +39,8 @@ extension StoreTransfer {
       return copied
     }
     for entity in entities {
-      let (table, source) = (try table(of: entity), layout.tables[entity.root.name]?.sqlName)
+      let table = try table(of: entity)
+      let source = layout.tables[entity.root.name]?.sqlName
       for member in entity.members {
         let copied = try builder.count(
           in: table, where: entity.kindAttribute.map { _ in (0, .text(member.name)) })

@@ -21,9 +21,8 @@ extension StoreTransfer {
         \(rank(side, "owner ORDER BY place, member")), \
         \(rank(back, "member ORDER BY inversePlace, owner")) FROM (\(links.sql)) near
         """
-      let (owners, members) = (
-        layout.kinds(of: side.origin.entity), layout.kinds(of: side.destination)
-      )
+      let owners = layout.kinds(of: side.origin.entity)
+      let members = layout.kinds(of: side.destination)
       let ownerOffset = offsets[entity.name] ?? 0
       let memberOffset = offsets[side.description.destination] ?? 0
       try store.database.forEachRow(sql) { row in

@@ -21,7 +21,9 @@ final class StoreTransfer {
   var entities: [FlatEntity] { layout.model.entities }
 
   init(_ layout: StoreLayout, dropsBrokenLinks: Bool, progress: @escaping (Double) -> Void) throws {
-    (self.layout, self.dropsBrokenLinks, report) = (layout, dropsBrokenLinks, progress)
+    self.layout = layout
+    self.dropsBrokenLinks = dropsBrokenLinks
+    report = progress
     for table in layout.joinTables { try store.checkIsSound(table) }
     var offset: Int64 = 0
     for entity in entities {

@@ -7,7 +7,8 @@ public struct ConversionNote: Hashable, Sendable, CustomStringConvertible {
 
   /// Creates a note.
   package init(_ subject: String, _ message: String) {
-    (self.subject, self.message) = (subject, message)
+    self.subject = subject
+    self.message = message
   }
 
   /// The subject, then the message.

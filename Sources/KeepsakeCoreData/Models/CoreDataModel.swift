@@ -33,8 +33,11 @@ public struct CoreDataModel: Sendable {
 
   init(name: String, version: String, source: SourceModel) throws {
     let flattener = try ModelFlattener(source)
-    (self.name, self.version, self.source) = (name, version, source)
-    (entities, notes) = (flattener.entities, flattener.notes)
+    self.name = name
+    self.version = version
+    self.source = source
+    entities = flattener.entities
+    notes = flattener.notes
     objectModel = try ObjectModel(entities: entities.map(\.description))
   }
 

@@ -71,7 +71,8 @@ extension ModelFlattener {
   }
 
   private mutating func noteAttribute(_ origin: PropertyOrigin, isTransient: Bool) {
-    let (element, subject) = (origin.element, origin.subject)
+    let element = origin.element
+    let subject = origin.subject
     if isTransient {
       return note(subject, "is transient: a generated struct has it, but dynamic objects do not.")
     }
@@ -132,7 +133,8 @@ extension ModelFlattener {
     let hasLength = type == .string || origin.element["attributeType"] == "Binary"
     // No text is a value of the type `data`, so a bound on a type with no order is noted.
     let boundType = hasLength ? .int64 : [.bool, .uuid, .url].contains(type) ? .data : type
-    let (lower, upper) = (value("min", of: origin, boundType), value("max", of: origin, boundType))
+    let lower = value("min", of: origin, boundType)
+    let upper = value("max", of: origin, boundType)
     if let bounds = bounds(lower, upper, of: origin) {
       constraints.append(hasLength ? .length(bounds) : .range(bounds))
     }

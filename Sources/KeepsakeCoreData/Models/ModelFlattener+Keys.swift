@@ -39,7 +39,8 @@ extension ModelFlattener {
   private mutating func properties(ofIndex index: ModelElement, in member: SourceEntity)
     -> [String]?
   {
-    let (parts, subject) = (index.all("fetchIndexElement"), "\(member.name).\(index.name)")
+    let parts = index.all("fetchIndexElement")
+    let subject = "\(member.name).\(index.name)"
     guard parts.allSatisfy({ $0["property"] != nil && $0["type"] != "RTree" }) else {
       note(subject, "is an R-tree or an index on an expression, so it is left out.")
       return nil

@@ -2,7 +2,8 @@ import Keepsake
 
 extension ModelFlattener {
   mutating func addRelationship(_ origin: PropertyOrigin, to entity: inout FlatEntity) throws {
-    let (element, subject) = (origin.element, origin.subject)
+    let element = origin.element
+    let subject = origin.subject
     if element.flag("transient") {
       return note(subject, "is a transient relationship, so it is left out.")
     }

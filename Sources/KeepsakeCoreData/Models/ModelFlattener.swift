@@ -77,7 +77,8 @@ struct ModelFlattener {
     let joined = origin.path[0] + origin.path.dropFirst().map(\.uppercasingFirst).joined()
     let plain = joined.propertyName
     let qualified = (origin.entity.name.lowerCamelCased + plain.uppercasingFirst).propertyName
-    let (tables, isToMany) = (tableNames, origin.element.flag("toMany"))
+    let tables = tableNames
+    let isToMany = origin.element.flag("toMany")
     let name = propertyNames.claim(
       plain, origin.entity.isRoot ? plain : qualified, original: origin.name
     ) { !isToMany || !tables.contains("\(entity.name)_\($0)".lowercased()) }

@@ -14,7 +14,8 @@ struct NameScope {
   mutating func claim(
     _ choices: String..., original: String? = nil, where isAllowed: (String) -> Bool = { _ in true }
   ) -> String {
-    var (rest, number) = (choices[...], 1)
+    var rest = choices[...]
+    var number = 1
     while true {
       if rest.isEmpty { number += 1 }
       let name = rest.popFirst() ?? "\(choices.last ?? "")\(number)"

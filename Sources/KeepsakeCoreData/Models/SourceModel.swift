@@ -44,7 +44,8 @@ struct SourceModel: Sendable {
       entities[place].kinds = entities[place...].prefix { $0.ancestry.contains(entity.name) }
         .map(\.name)
     }
-    (self.element, self.entities) = (element, entities)
+    self.element = element
+    self.entities = entities
     entitiesByName = Dictionary(entities.map { ($0.name, $0) }) { first, _ in first }
     composites = try byName(element.all("composite"))
   }
@@ -52,7 +53,8 @@ struct SourceModel: Sendable {
   private static func ancestry(of entity: ModelElement, _ known: [String: ModelElement]) throws
     -> [String]
   {
-    var (names, last) = ([entity.name], entity)
+    var names = [entity.name]
+    var last = entity
     while let name = last["parentEntity"] {
       guard let parent = known[name] else {
         throw last.fault("\(last.name) inherits from \(name), which is not in the model")

@@ -35,7 +35,8 @@ public struct PredicateTranslationError: KeepsakeError, Equatable {
   public let position: Int?
 
   init(_ reason: Reason, at position: Int? = nil) {
-    (self.reason, self.position) = (reason, position)
+    self.reason = reason
+    self.position = position
   }
 
   /// The place and the cause.

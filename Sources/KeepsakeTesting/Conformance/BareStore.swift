@@ -88,9 +88,17 @@ extension StoreCheck {
   static func bare(_ description: String, _ body: @escaping @Sendable (BareStore) throws -> Void)
     -> StoreCheck
   {
-    StoreCheck(description) { store in
+    blocking(description) { try BareStore.open($0, body) }
+  }
+
+  /// Creates a check that opens the store itself, and so runs where the store may block.
+  static func blocking(
+    _ description: String, needsPersistence: Bool = false,
+    _ body: @escaping @Sendable (StoreDescription) throws -> Void
+  ) -> StoreCheck {
+    StoreCheck(description, needsPersistence: needsPersistence) { store in
       let description = try store.makeDescription()
-      try await description.run { try BareStore.open(description, body) }
+      try await description.run { try body(description) }
     }
   }
 }

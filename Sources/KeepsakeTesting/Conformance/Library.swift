@@ -7,7 +7,8 @@ struct Library {
 
   private static let fixture = Fixture(Book.self, Shelf.self, Label.self) { graph in
     let shelves = ["north", "east", "empty"].map { graph.insert(Shelf(name: $0)).objectID }
-    let (new, old) = (graph.insert(Label(name: "new")), graph.insert(Label(name: "old")))
+    let new = graph.insert(Label(name: "new"))
+    let old = graph.insert(Label(name: "old"))
     let books = [
       Book(title: "Vol 10", pages: 30, rating: 1.5, price: 10, isRead: true, shelf: shelves[0]),
       Book(title: "vol 9", pages: 10, price: 9, shelf: shelves[1]),

@@ -8,8 +8,7 @@ extension StoreCheck {
   }
 
   static let lifetime: [StoreCheck] = [
-    StoreCheck("only commits outlast closing", needsPersistence: true) { store in
-      let description = try store.makeDescription()
+    .blocking("only commits outlast closing", needsPersistence: true) { description in
       let id = try BareStore.open(description) { bare in
         try bare.commit(bare.insertions(1))
         try bare.transact { try $0.write(bare.change(0, from: 1, to: 2)) }
@@ -20,8 +19,7 @@ extension StoreCheck {
       }
       try verify("the row", row, is: StoreAPI.Row(id: id, values: [.integer(1)]))
     },
-    StoreCheck("no ID is given out again after reopening", needsPersistence: true) { store in
-      let description = try store.makeDescription()
+    .blocking("no ID is given out again after reopening", needsPersistence: true) { description in
       let next = try BareStore.open(description) { bare in
         try bare.commit(bare.insertions(1))
         try bare.commit(bare.change(0, from: 1, to: nil))
@@ -30,9 +28,8 @@ extension StoreCheck {
       let first = try BareStore.open(description) { $0.id(0) }
       try verify("whether the first ID, \(first), is at least \(next)", first >= next, is: true)
     },
-    StoreCheck("a second stack shares the store safely or is refused", needsPersistence: true) {
-      store in
-      let description = try store.makeDescription()
+    .blocking("a second stack shares the store safely or is refused", needsPersistence: true) {
+      description in
       try BareStore.open(description) { first in
         do {
           try BareStore.open(description) { try checkSharing(first, $0) }
@@ -45,7 +42,9 @@ extension StoreCheck {
         await container.close()
         do {
           let description = container.coordinator.storeDescription
-          try description.openBareStore(for: ObjectModel(Stranger.self)).close()
+          try await description.run {
+            try description.openBareStore(for: ObjectModel(Stranger.self)).close()
+          }
           throw Mismatch(description: "it opened with a model in which text had become a number")
         } catch let error as StoreError {
           guard case .incompatibleModel = error.reason else { throw error }

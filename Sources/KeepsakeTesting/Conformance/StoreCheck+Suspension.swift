@@ -16,8 +16,7 @@ extension StoreCheck {
         try verify("whether the version has risen", after > before, is: true)
       }
     },
-    StoreCheck("closing while suspended loses nothing", needsPersistence: true) { store in
-      let description = try store.makeDescription()
+    .blocking("closing while suspended loses nothing", needsPersistence: true) { description in
       let id = try BareStore.open(description) { bare in
         try bare.commit(bare.insertions(1))
         bare.store.suspend()
@@ -28,8 +27,8 @@ extension StoreCheck {
       }
       try verify("the row", row, is: StoreAPI.Row(id: id, values: [.integer(1)]))
     },
-    StoreCheck("a commit made during a suspension is never lost", needsPersistence: true) { store in
-      let description = try store.makeDescription()
+    .blocking("a commit made during a suspension is never lost", needsPersistence: true) {
+      description in
       let expected = try BareStore.open(description) { try $0.interruptSuspension(description) }
       let found = try BareStore.open(description) { try $0.read($0.numbers) }
       try verify("the rows after reopening", found, is: expected)

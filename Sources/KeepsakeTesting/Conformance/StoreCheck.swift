@@ -18,7 +18,9 @@ public struct StoreCheck: Sendable, CustomStringConvertible {
     _ description: String, needsPersistence: Bool = false,
     _ body: @escaping @Sendable (TestStore) async throws -> Void
   ) {
-    (self.description, self.needsPersistence, self.body) = (description, needsPersistence, body)
+    self.description = description
+    self.needsPersistence = needsPersistence
+    self.body = body
   }
 
   /// Every check.
@@ -78,6 +80,7 @@ struct Mismatch: Error, CustomStringConvertible {
 
 func verify<Value: Equatable>(_ subject: String, _ actual: Value, is expected: Value) throws {
   guard actual != expected else { return }
-  let (found, wanted) = ("\(actual)".prefix(500), "\(expected)".prefix(500))
+  let found = "\(actual)".prefix(500)
+  let wanted = "\(expected)".prefix(500)
   throw Mismatch(description: "\(subject) should be \(wanted), but is \(found)")
 }

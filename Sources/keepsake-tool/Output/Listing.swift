@@ -90,6 +90,7 @@ struct TableListing: Listing {
         fitting: waiting.map { $0.map { String($0.prefix(Self.widestColumn)) } },
         rightAligned: columns.numeric)
     for row in waiting { try output.print(fitted.line(row)) }
-    (layout, waiting) = (fitted, [])
+    layout = fitted
+    waiting = []
   }
 }

@@ -58,6 +58,13 @@ import Testing
     (System.self, nil, "not a name"), (Twin.self, nil, "two tables"),
   ]
 
+  @Test func theSameTypesGiveTheSameTablesWithoutBeingReadAgain() throws {
+    struct Repeated: Entity { var name = "" }
+    // Other tests may empty the memo between two calls, but hardly between every two.
+    let tables = try (0..<10).map { _ in try ObjectModel(Repeated.self).tables[0] }
+    #expect(zip(tables, tables.dropFirst()).contains { $0 === $1 })
+  }
+
   @Test(arguments: wrongTypes)
   func aWrongTypeIsRefused(type: any Entity.Type, property: String?, problem: String) throws {
     let error = try #require(throws: ModelError.self) { try ObjectModel(type, Target.self) }

@@ -62,6 +62,54 @@ import Testing
     #expect(try await context.fetch(Office.Cell.all).count == 50)
     #expect(queues.take().isDisjoint(with: Self.blocking))
   }
+
+  @Test(arguments: [TestStore.xml, .binary])
+  func aFileThatIsOnlyReadIsReloadedOffThePool(store: TestStore) async throws {
+    let model = try ObjectModel(Office.Cell.self)
+    let description = try store.makeDescription()
+    let writer = try await PersistentContainer.open(model: model, store: description)
+    let reader = try await PersistentContainer.open(model: model, store: description.readOnly())
+    _ = try await writer.saveCell()
+    let queues = Queues()
+    let count = try await reader.newBackgroundContext().perform { graph in
+      queues.note()
+      return try graph.count(Office.Cell.all)
+    }
+    #expect(count == 1)
+    #expect(queues.take() == Self.blocking)
+  }
+
+  /// The reads are made from inside the file's commit, so one that waited for it would never end.
+  @Test func readersSeeASaveToTwoStoresWholeWithoutWaitingForItsSync() async throws {
+    struct Draft: Entity { var text = "" }
+    let observed = Mutex<(container: PersistentContainer?, counts: [[Int]])>((nil, []))
+    let file = JSONFileStore.testStore {
+      $0.onCommit = { _ in
+        guard let container = observed.withLock({ $0.container }) else { return }
+        let done = DispatchSemaphore(value: 0)
+        Task(executorPreference: OwnThreads.shared) { @Sendable in
+          defer { done.signal() }
+          let counts = try await container.newBackgroundContext().perform {
+            try [$0.count(Office.Cell.all), $0.count(Draft.all)]
+          }
+          observed.withLock { $0.counts.append(counts) }
+        }
+        _ = done.wait(timeout: .now() + 30)
+      }
+    }
+    let description = try file.makeDescription()
+    let container = try await PersistentContainer.open(
+      model: ObjectModel(Office.Cell.self, Draft.self),
+      stores: [description, StoreDescription.inMemory.holding(Draft.self)])
+    observed.withLock { $0.container = container }
+    try await container.transaction { graph in
+      graph.insert(Office.Cell())
+      graph.insert(Draft())
+    }
+    #expect(observed.withLock { exchange(&$0, with: (nil, [])).counts } == [[0, 0], [1, 1]])
+    #expect(try await container.mainContext.count(Draft.all) == 1)
+    withExtendedLifetime(description) {}
+  }
 }
 
 /// Dispatch has this function, but its Swift module leaves it out.

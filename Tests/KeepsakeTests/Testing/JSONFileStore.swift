@@ -23,12 +23,16 @@ final class JSONFileStore: StoreAPI.PersistentStore {
     /// Is called by each read and each commit.
     var onAccess: (@Sendable () -> Void)?
 
+    /// Is called by each commit, before and after readers can see it.
+    var onCommit: (@Sendable (_ isVisible: Bool) -> Void)?
+
     var kind: StoreKind { StoreKind("json") }
 
     func open(_ request: StoreAPI.StoreRequest) throws -> any StoreAPI.PersistentStore {
       try JSONFileStore(self, request)
     }
 
+    func blocking(with options: StoreAPI.StoreOptions) -> StoreAPI.Blocking { blocking }
     func storedSchema() throws -> StoreAPI.StoredSchema? { try File(at: file)?.schema }
     func destroy() throws { try FileManager.default.removeItem(at: file) }
   }
@@ -161,7 +165,9 @@ final class JSONFileStore: StoreAPI.PersistentStore {
       if flaw != .forgetsToWrite { try writeFile(nextID: nextID) }
       var next = state
       if flaw != .keepsVersion { next.version += 1 }
+      store.driver.onCommit?(false)
       store.state.withLock { [next] in $0 = next }
+      store.driver.onCommit?(true)
     }
 
     func finish() {

@@ -40,13 +40,13 @@ struct LinkOrders {
   ///
   /// - Parameter request: Gives the owner's links, last first.
   mutating func lastPosition(
-    of owner: Int64, _ access: LinkAccess, request: FetchRequest, in editor: RowEditor
+    of owner: Int64, _ access: LinkAccess, request: () -> FetchRequest, in editor: RowEditor
   ) throws -> Int64 {
     follow(editor.journal)
     let key = Key(table: access.table, column: access.owner, owner: owner)
     if let end = ends[key] { return end.position }
     let column = access.position ?? access.member
-    let position = try editor.source().first(request)?.number(column) ?? 0
+    let position = try editor.source().first(request())?.number(column) ?? 0
     ends[key] = (column, position)
     return position
   }

@@ -6,9 +6,12 @@ extension RowEditor {
   /// The position for a new last member.
   func endPosition(of owner: Int64, _ links: LinkAccess) throws -> Int64 {
     guard links.position != nil else { return 0 }
-    var request = orderRequest(owner, links)
-    request.order[0].isDescending = true
-    return try linkOrders.lastPosition(of: owner, links, request: request, in: self)
+    func lastFirst() -> FetchRequest {
+      var request = orderRequest(owner, links)
+      request.order[0].isDescending = true
+      return request
+    }
+    return try linkOrders.lastPosition(of: owner, links, request: lastFirst, in: self)
       &+ Self.positionGap
   }
 

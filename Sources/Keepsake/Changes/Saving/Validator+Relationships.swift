@@ -25,7 +25,8 @@ extension Validator {
     guard !table.references.isEmpty else { return }
     let deleted = changes.filter { $0.isDeletion }.map(\.id)
     for reference in table.references where reference.rule != .deny {
-      let (holder, column) = (model.tables[reference.table], reference.column)
+      let holder = model.tables[reference.table]
+      let column = reference.column
       try source.forEach(in: holder, where: column, isIn: deleted, reading: holder.linkColumns) {
         row in
         guard editor.changes[holder.number]?.sets(column, of: row.id) != true else { return }

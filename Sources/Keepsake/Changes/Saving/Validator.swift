@@ -110,7 +110,8 @@ struct Validator {
   private mutating func checkUniqueness(
     of key: [Int], _ changes: ArraySlice<RowChange>, in table: TableSchema
   ) throws {
-    let (columns, names) = (ColumnSet(key), key.map { table.columns[$0].name })
+    let columns = ColumnSet(key)
+    let names = key.map { table.columns[$0].name }
     var claims: [[StoredValue]: Int64] = [:]
     for change in changes where change.touches(columns) {
       guard let values = change.new?.uniqueKey(key) else { continue }

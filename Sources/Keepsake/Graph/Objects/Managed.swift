@@ -72,7 +72,7 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: WritableKeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { try $0.object(for: $1) } }
+    get throws { try relatedObjects(keyPath) { try ObjectMaker<Destination>.objects(in: $0) } }
   }
 
   /// The members of a to-many relationship that is declared with `let`.
@@ -80,13 +80,13 @@ public final class Managed<T: Entity>: AnyManaged {
   public subscript<Destination>(
     dynamicMember keyPath: KeyPath<T, ToMany<Destination>>
   ) -> RelatedObjects<Destination> {
-    get throws { try relatedObjects(keyPath) { try $0.object(for: $1) } }
+    get throws { try relatedObjects(keyPath) { try ObjectMaker<Destination>.objects(in: $0) } }
   }
 
   @usableFromInline
   func relatedObjects<Destination>(
     _ keyPath: KeyPath<T, ToMany<Destination>>,
-    make: @escaping ObjectMaker<Destination>.Make
+    make: @escaping GraphOperation.MakeObjects
   ) throws -> RelatedObjects<Destination> {
     let key = PropertyKey(keyPath)
     let table = try (rowFields ?? owningGraph.model.rowFields(for: T.self)).table

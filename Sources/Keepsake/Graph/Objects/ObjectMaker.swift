@@ -1,9 +1,6 @@
 /// Turns rows into values and objects of one entity, in code that the caller's module specialises.
 @usableFromInline
 struct ObjectMaker<T: Entity> {
-  /// Calls `object(for:)` as the caller's module has specialised it.
-  @usableFromInline typealias Make = (Self, Row) throws -> Managed<T>
-
   @usableFromInline let operation: GraphOperation
   @usableFromInline let fields: RowFields
   @usableFromInline let prototype: T
@@ -46,6 +43,13 @@ struct ObjectMaker<T: Entity> {
     return object
   }
 
+  /// Returns `object(for:)` as the caller's module has specialised it.
+  @inlinable
+  static func objects(in operation: GraphOperation) throws -> (Row) throws -> AnyManaged {
+    let maker = try Self(operation)
+    return { try maker.object(for: $0) }
+  }
+
   /// Returns what `make` makes of each row that a query chooses.
   @inlinable
   func map<Element>(_ query: Query<T>, _ make: (Row) throws -> Element) throws -> [Element] {
@@ -66,4 +70,9 @@ struct ObjectMaker<T: Entity> {
   func row(_ id: ObjectID<T>) throws -> Row? {
     try operation.source().row(id.number, in: fields.table)
   }
+}
+
+extension GraphOperation {
+  /// Gives the function that makes the objects of one entity in an operation.
+  @usableFromInline typealias MakeObjects = (GraphOperation) throws -> (Row) throws -> AnyManaged
 }

@@ -15,7 +15,7 @@
 public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   private enum Contents {
     case unread
-    case loaded([Managed<T>])
+    case loaded(ArraySlice<AnyManaged>)
     /// Not even the number of members is known, so every position has this.
     case unknown(blank: Managed<T>)
   }
@@ -26,11 +26,12 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   private let owner: AnyManaged
   private let table: TableSchema
   private let number: Int
-  private let make: ObjectMaker<T>.Make
+  private let make: GraphOperation.MakeObjects
   private var contents = Contents.unread
 
   init(
-    owner: AnyManaged, table: TableSchema, relationship: Int, make: @escaping ObjectMaker<T>.Make
+    owner: AnyManaged, table: TableSchema, relationship: Int,
+    make: @escaping GraphOperation.MakeObjects
   ) throws {
     self.owner = owner
     self.table = table
@@ -49,13 +50,12 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   private var graph: ObjectGraph { owner.owningGraph }
   private var relationship: RelationshipSchema { table.relationships[number] }
 
-  private func load() throws -> [Managed<T>] {
+  private func load() throws -> ArraySlice<AnyManaged> {
     try graph.operate { operation in
       try owner.check(belongsTo: graph, mayBeDeleted: true)
       try operation.flush()
-      let maker = try ObjectMaker<T>(operation)
       return try operation.relationships.members(of: owner, in: table, relationship: number) {
-        try make(maker, $0)
+        try make(operation)
       }
     }
   }
@@ -66,16 +66,16 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     let found = try? Cancellation.ignoring {
       try graph.operate { operation in
         try operation.flush()
-        let maker = try ObjectMaker<T>(operation)
+        let make = try make(operation)
         let rows = try operation.editor.members(
           of: [Row(id: owner.rowID, values: [])], relationship)
-        return rows.values.joined().map { (try? make(maker, $0)) ?? blank() }
+        return rows.values.joined().map { (try? make($0)) ?? blank() }
       }
     }
-    return found.map(Contents.loaded) ?? .unknown(blank: blank())
+    return found.map { .loaded($0[...]) } ?? .unknown(blank: blank())
   }
 
-  private var members: [Managed<T>] {
+  @usableFromInline var members: ArraySlice<AnyManaged> {
     owner.held?.onlyEdited.remove(number)
     switch contents {
     case .loaded(let members): return members
@@ -96,7 +96,7 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   public subscript(position: Int) -> Managed<T> {
     let members = members
     if case .unknown(let blank) = contents { return blank }
-    return members[position]
+    return Self.typed(members[members.startIndex + position])
   }
 
   /// The members at some positions.
@@ -117,7 +117,28 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   public func distance(from start: Int, to end: Int) -> Int { end - start }
 
   /// Returns an iterator over the members as they are now.
-  public func makeIterator() -> IndexingIterator<[Managed<T>]> { members.makeIterator() }
+  @inlinable
+  public func makeIterator() -> Iterator { Iterator(members) }
+
+  /// Goes through the members as they were when it was made.
+  public struct Iterator: IteratorProtocol {
+    @usableFromInline var members: IndexingIterator<ArraySlice<AnyManaged>>
+
+    @inlinable
+    init(_ members: ArraySlice<AnyManaged>) {
+      self.members = members.makeIterator()
+    }
+
+    /// Returns the next member.
+    @inlinable
+    public mutating func next() -> Managed<T>? { members.next().map(RelatedObjects.typed) }
+  }
+
+  @inlinable
+  static func typed(_ member: AnyManaged) -> Managed<T> {
+    // unsafe: the objects of a table are all of its entity.
+    unsafeDowncast(member, to: Managed<T>.self)
+  }
 
   /// Adds an object, at the end if there is an order. Adding a member changes nothing.
   public func add(_ object: Managed<T>) throws { try add(id(of: object)) }
@@ -160,7 +181,7 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
       var seen: Set<Managed<T>> = []
       let wanted = objects.filter { seen.insert($0).inserted }
       for object in wanted { _ = try id(of: object) }
-      let current = try load()
+      let current = try load().map(Self.typed)
       // With an order, those that are not already in their place are added again at the end.
       var place = wanted.startIndex
       for member in current {

@@ -3,19 +3,22 @@
 /// Members always come from ``RowEditor/forEachMember(of:_:_:)``. Reading ahead asks it for more owners
 /// at once, and prefetching fills a ``RowCache`` beneath it.
 final class RelationshipLoader {
+  /// What is known of one relationship of one table.
+  private final class Walk {
+    var readAhead = ReadAhead()
+    /// The members of each owner, as of `journalCount` changes.
+    var lists: [Int64: ArraySlice<AnyManaged>] = [:]
+  }
+
   private struct Key: Hashable {
     let table: Int
     let relationship: Int
-    var owner: Int64 = 0
   }
 
   private let editor: RowEditor
   private let objects: IdentityMap
   private var cached: CachedStore?
-  private var readAheads: [Key: ReadAhead] = [:]
-
-  /// The `[Managed]` that has been made for each owner, as of `journalCount` changes.
-  private var lists: [Key: Any] = [:]
+  private var walks: [Key: Walk] = [:]
   private var journalCount: Int
 
   init(editor: RowEditor, objects: IdentityMap) {
@@ -25,45 +28,47 @@ final class RelationshipLoader {
   }
 
   /// Returns the members of a to-many relationship. The objects must have been flushed.
-  func members<T>(
+  func members(
     of owner: AnyManaged, in table: TableSchema, relationship number: Int,
-    make: (Row) throws -> Managed<T>
-  ) throws -> [Managed<T>] {
-    dropChangedLists()
-    let key = Key(table: table.number, relationship: number, owner: owner.rowID)
-    let relationship = table.relationships[number]
-    let walk = Key(table: table.number, relationship: number)
-    let ahead = readAheads[walk, default: ReadAhead()].owners(
-      visiting: objects.ids(from: owner.rowID, in: table))
-    if let known = lists[key] as? [Managed<T>] { return known }
+    maker: () throws -> (Row) throws -> AnyManaged
+  ) throws -> ArraySlice<AnyManaged> {
+    let walk = walk(Key(table: table.number, relationship: number))
+    let ahead = walk.readAhead.owners(visiting: objects.ids(from: owner.rowID, in: table))
+    if let known = walk.lists[owner.rowID] { return known }
     try adoptRows(prefetchedWith: owner)
-    func load(_ owners: some Collection<Int64>, atMost most: Int) throws -> [Managed<T>] {
-      var found = Dictionary(uniqueKeysWithValues: owners.lazy.map { ($0, [Managed<T>]()) })
-      var last = (owner: found[found.startIndex].key, place: found.startIndex)
-      var count = 0
-      try editor.forEachMember(of: owners.map { Row(id: $0, values: []) }, relationship) {
-        id, row in
-        count += 1
-        guard count <= most else { throw ReadAhead.TooManyMembers() }
-        let member = try make(row)
-        if id != last.owner, let place = found.index(forKey: id) { last = (id, place) }
-        found.values[last.place].append(member)
+    let make = try maker()
+    func load(_ owners: ArraySlice<Int64>, atMost most: Int) throws {
+      var members: [AnyManaged] = []
+      var runs: [(owner: Int64, end: Int)] = []
+      try editor.forEachMember(
+        of: owners.map { Row(id: $0, values: []) }, table.relationships[number]
+      ) { id, row in
+        guard members.count < most else { throw ReadAhead.TooManyMembers() }
+        members.append(try make(row))
+        if runs.last?.owner == id {
+          runs[runs.count - 1].end += 1
+        } else {
+          runs.append((id, members.count))
+        }
       }
-      for (id, members) in found {
-        lists[Key(table: key.table, relationship: number, owner: id)] = members
+      for id in owners { walk.lists[id] = [] }
+      var start = 0
+      for (id, end) in runs {
+        walk.lists[id] =
+          walk.lists[id].flatMap { $0.isEmpty ? nil : $0 + members[start..<end] }
+          ?? members[start..<end]
+        start = end
       }
-      readAheads[walk]?.noteMembers(count)
-      return found[key.owner] ?? []
+      walk.readAhead.noteMembers(members.count)
     }
     do {
-      if !ahead.isEmpty, let most = readAheads[walk]?.rowLimit {
-        return try load(ahead, atMost: most)
-      }
+      if !ahead.isEmpty { try load(ahead, atMost: walk.readAhead.rowLimit) }
     } catch  where !(error is CancellationError) {
       // The fault may lie with an owner that nobody will ask about. If not, it is met again below.
-      readAheads[walk]?.isWorthwhile = false
+      walk.readAhead.isWorthwhile = false
     }
-    return try load([key.owner], atMost: .max)
+    if walk.lists[owner.rowID] == nil { try load([owner.rowID], atMost: .max) }
+    return walk.lists[owner.rowID] ?? []
   }
 
   /// Reads a chain of relationships for many objects, with a query or two for each step.
@@ -131,17 +136,21 @@ final class RelationshipLoader {
     return store
   }
 
-  private func dropChangedLists() {
-    defer { journalCount = editor.journal.count }
-    guard !lists.isEmpty else { return }
-    for change in editor.journal[journalCount...] {
-      change.forEachRelinkedOwner { lists[Key(table: $0, relationship: $2, owner: $1)] = nil }
+  /// Returns what is known of a relationship, less the lists that edits have since changed.
+  private func walk(_ key: Key) -> Walk {
+    for change in editor.journal[(walks.isEmpty ? editor.journal.count : journalCount)...] {
+      change.forEachRelinkedOwner { walks[Key(table: $0, relationship: $2)]?.lists[$1] = nil }
       // A link that denies a deletion stays, though the object is no longer a member.
       guard change.isInsertion || change.isDeletion else { continue }
       let isDenied = change.table.references.contains {
         $0.rule == .deny && editor.model.tables[$0.table].role == .links
       }
-      if isDenied { lists = [:] }
+      if isDenied { for walk in walks.values { walk.lists = [:] } }
     }
+    journalCount = editor.journal.count
+    if let known = walks[key] { return known }
+    let walk = Walk()
+    walks[key] = walk
+    return walk
   }
 }

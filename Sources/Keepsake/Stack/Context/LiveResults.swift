@@ -14,7 +14,8 @@ public final class LiveResults<T: Entity>: Observable {
 
   /// Fetches a query's results, and starts following them.
   public init(_ query: Query<T>, in context: ObjectContext) {
-    (currentQuery, self.context) = (query, context)
+    currentQuery = query
+    self.context = context
     start()
   }
 

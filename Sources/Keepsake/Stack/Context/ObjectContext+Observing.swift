@@ -38,7 +38,8 @@ extension ObjectContext {
       let binding = try graph.model.binding(for: T.self)
       let snapshot = try graph.snapshot(with: id)
       guard let last else { return .some(snapshot) }
-      let (old, new) = (last?.wrappedValue, snapshot?.wrappedValue)
+      let old = last?.wrappedValue
+      let new = snapshot?.wrappedValue
       let change = RowChange(
         table: binding.table, old: old.map { binding.row(id.number, from: $0) },
         new: new.map { binding.row(id.number, from: $0) })

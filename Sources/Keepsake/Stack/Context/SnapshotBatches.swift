@@ -15,7 +15,10 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
     context: ObjectContext, query: Query<T>, size: Int,
     read: @escaping @Sendable (ObjectGraph, Query<T>) throws -> [Snapshot<T>]
   ) {
-    (self.context, self.query, self.size, self.read) = (context, query, size, read)
+    self.context = context
+    self.query = query
+    self.size = size
+    self.read = read
   }
 
   private nonisolated(nonsending) func fetch(_ query: Query<T>) async throws -> [Snapshot<T>] {
@@ -43,7 +46,9 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
 
     /// Fetches the next batch, or returns nil after the last.
     public nonisolated(nonsending) mutating func next() async throws -> [Snapshot<T>]? {
-      let (context, query, size) = (batches.context, batches.query, batches.size)
+      let context = batches.context
+      let query = batches.query
+      let size = batches.size
       while true {
         switch position {
         case .start: position = try await context.perform { try Self.start(query, size, in: $0) }

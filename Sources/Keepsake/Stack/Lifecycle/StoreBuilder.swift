@@ -9,7 +9,8 @@ package final class StoreBuilder {
   private var nextID: Int64 = 1
 
   private init(model: ObjectModel, transaction: any StoreTransaction) {
-    (self.model, self.transaction) = (model, transaction)
+    self.model = model
+    self.transaction = transaction
   }
 
   /// Runs `work` where it may block, unless there is a store at `destination` already.
@@ -88,7 +89,8 @@ package final class StoreBuilder {
   /// The number of stored links of a relationship.
   package func countLinks(_ name: String, of table: StoreAPI.TableSchema) throws -> Int {
     guard let relationship = table.relationships.first(where: { $0.name == name }) else { return 0 }
-    var (holder, column) = (table, 0)
+    var holder = table
+    var column = 0
     switch relationship.storage {
     case .toOne(let key): column = key
     case .foreignKey(let key, _): (holder, column) = (model.tables[relationship.destination], key)
@@ -121,6 +123,7 @@ package final class StoreBuilder {
   private func flush() throws {
     try Task.checkCancellation()
     try transaction.write(waiting)
-    (waiting, waitingBytes) = ([], 0)
+    waiting = []
+    waitingBytes = 0
   }
 }

@@ -22,13 +22,21 @@ public struct StoreDescription: Sendable {
 
   package var probe: (any StackProbe)?
   package private(set) var companion: (any AnyObject & Sendable)?
-  package let blocking: StoreAPI.Blocking
   package let isPersistent: Bool
   let source: Source
   var options = StoreOptions()
   var migration = Migrator.Options()
   /// In a stack with several stores, the entities that this one holds, or nil for the rest.
   var entities: [String]?
+
+  package var blocking: StoreAPI.Blocking {
+    switch source {
+    case .one(let driver): driver.blocking(with: options)
+    case .several(let stores):
+      stores.map { $0.with { if options.isReadOnly { $0.options.isReadOnly = true } }.blocking }
+        .max() ?? .never
+    }
+  }
 
   var blocks: Bool { blocking != .never }
   var readsBlock: Bool { blocking == .always }
@@ -37,7 +45,6 @@ public struct StoreDescription: Sendable {
   public init(_ driver: any StoreAPI.Driver) {
     kind = driver.kind
     url = driver.url
-    blocking = driver.blocking
     isPersistent = driver.isPersistent
     source = .one(driver)
   }
@@ -76,7 +83,6 @@ public struct StoreDescription: Sendable {
   public init(combining stores: [StoreDescription]) {
     kind = .combined
     url = nil
-    blocking = stores.map(\.blocking).max() ?? .never
     isPersistent = stores.contains(where: \.isPersistent)
     source = .several(stores)
     keepsHistory = stores.contains(where: \.keepsHistory)

@@ -16,11 +16,11 @@ extension StoreAPI {
     /// The store's file, if it has one. The default is nil.
     var url: URL? { get }
 
-    /// Which of the store's calls may wait for a disk or a network. The default is all.
-    var blocking: Blocking { get }
-
     /// Whether what is saved outlasts closing. The default is true.
     var isPersistent: Bool { get }
+
+    /// Returns which of the store's calls may wait for a disk or a network. The default is all.
+    func blocking(with options: StoreOptions) -> Blocking
 
     /// Opens the store, creating it if need be.
     ///
@@ -68,11 +68,11 @@ extension StoreAPI.Driver {
   /// Nil: the store has no file.
   public var url: URL? { nil }
 
-  /// Any call may block.
-  public var blocking: StoreAPI.Blocking { .always }
-
   /// True: what is saved outlasts closing.
   public var isPersistent: Bool { true }
+
+  /// Says that any call may block.
+  public func blocking(with options: StoreAPI.StoreOptions) -> StoreAPI.Blocking { .always }
 
   /// Returns nil, as suits a store that records nothing about itself.
   public func storedSchema() throws -> StoreAPI.StoredSchema? { nil }

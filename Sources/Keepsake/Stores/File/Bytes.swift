@@ -47,7 +47,8 @@ struct ByteReader {
   private var offset: Int
 
   init(_ bytes: [UInt8], from offset: Int) {
-    (self.bytes, self.offset) = (bytes, offset)
+    self.bytes = bytes
+    self.offset = offset
   }
 
   var isAtEnd: Bool { offset == bytes.count }

@@ -12,7 +12,9 @@ final class FileBacking: StoreBacking, @unchecked Sendable {
   private let known = Locked<StoreFile.Status?>(nil)
 
   init(file: StoreFile, codec: any StoreCodec, request: StoreRequest) {
-    (self.file, self.codec, self.request) = (file, codec, request)
+    self.file = file
+    self.codec = codec
+    self.request = request
   }
 
   func open() throws -> StoreContents {

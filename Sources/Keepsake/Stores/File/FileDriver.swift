@@ -4,6 +4,7 @@ import Foundation
 protocol FileFormat: Sendable {
   var kind: StoreKind { get }
 
+  func blocking(with options: StoreOptions) -> StoreAPI.Blocking
   func open(_ url: URL, _ request: StoreRequest) throws -> any PersistentStore
 
   /// Returns what the store records about itself, or nil if there is no store. It changes nothing.
@@ -23,7 +24,8 @@ struct FileDriver: StoreAPI.Driver {
 
   var kind: StoreKind { format.kind }
   var url: URL? { place }
-  var blocking: StoreAPI.Blocking { .whenWriting }
+
+  func blocking(with options: StoreOptions) -> StoreAPI.Blocking { format.blocking(with: options) }
 
   func open(_ request: StoreRequest) throws -> any PersistentStore {
     if request.options.mustExist, try StoreFile(place).status()?.size ?? 0 == 0 {

@@ -6,6 +6,11 @@ struct WholeFileFormat: FileFormat {
 
   var kind: StoreKind { codec.kind }
 
+  /// A store that is only read loads its file again whenever another stack has written it.
+  func blocking(with options: StoreOptions) -> StoreAPI.Blocking {
+    options.isReadOnly ? .always : .whenWriting
+  }
+
   func open(_ url: URL, _ request: StoreRequest) throws -> any PersistentStore {
     let isReadOnly = request.options.isReadOnly
     if !isReadOnly { try StoreFile(url).createFolder() }

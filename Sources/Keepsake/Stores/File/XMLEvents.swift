@@ -48,7 +48,8 @@ package struct XMLFault: Error {
   package let cause: String
 
   package init(line: Int, cause: String) {
-    (self.line, self.cause) = (line, cause)
+    self.line = line
+    self.cause = cause
   }
 }
 

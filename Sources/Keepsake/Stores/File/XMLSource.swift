@@ -105,7 +105,8 @@ struct XMLSource {
       }
       var place = tag(from: start)
       while place < buffer.count - 1 {
-        let (second, next) = (buffer[place + 1], tag(from: place + 1))
+        let second = buffer[place + 1]
+        let next = tag(from: place + 1)
         if second == 0x21 || second == 0x3F || next - place > Self.attributeLimit { return place }
         place = next
       }
@@ -120,7 +121,8 @@ struct XMLSource {
       if byte == quote {
         quote = nil
       } else if quote == nil, byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "'") {
-        (count, quote) = (count + 1, byte)
+        count = count + 1
+        quote = byte
       }
     }
     return count

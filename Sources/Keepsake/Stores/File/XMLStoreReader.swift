@@ -30,7 +30,9 @@ final class XMLStoreReader: XMLHandler {
     file: StoreFile, size: Int,
     makeBuilder: @escaping (StoredSchema, Int64) throws -> ContentsBuilder?
   ) {
-    (self.file, self.size, self.makeBuilder) = (file, size, makeBuilder)
+    self.file = file
+    self.size = size
+    self.makeBuilder = makeBuilder
   }
 
   var takesText: Bool { place == .model || place == .value || place == .part }
@@ -53,7 +55,8 @@ final class XMLStoreReader: XMLHandler {
       guard let next = number(attributes["nextID"]), next < .max / 2 else {
         throw fault("nextID is not a number")
       }
-      (nextID, place) = (next, .root)
+      nextID = next
+      place = .root
     case .root where builder == nil:
       guard element == "_model" else { throw fault("_model must come first") }
       place = .model
@@ -68,7 +71,9 @@ final class XMLStoreReader: XMLHandler {
         throw fault("there are too many nil values for a file of this size")
       }
       row = Row(id: id, values: Array(repeating: .null, count: found.schema.columns.count))
-      (table, rowLine, place) = (found, line, .row)
+      table = found
+      rowLine = line
+      place = .row
     case .row:
       guard let found = table?.columns[name] else {
         throw fault("\(table?.schema.name ?? "") has no property \(name)")
@@ -78,7 +83,9 @@ final class XMLStoreReader: XMLHandler {
       guard attributes.count == (name == element ? 0 : 1) + (isBase64 ? 1 : 0) else {
         throw fault("\(name) has an attribute that is not understood")
       }
-      (column, parts, place) = (found, nil, .value)
+      column = found
+      parts = nil
+      place = .value
     case .value where element == "_part":
       try checkNoText()
       place = .part
@@ -114,7 +121,8 @@ final class XMLStoreReader: XMLHandler {
         table, Dictionary(uniqueKeysWithValues: zip(table.columns.map(\.name), 0...))
       )
     }
-    (builder, place) = (made, .root)
+    builder = made
+    place = .root
   }
 
   private func endValue() throws {

@@ -32,7 +32,8 @@ struct XMLWriter {
     var text = value.plainText(as: type)
     var attribute = ">"
     if type == .string || type == .url || type == .codable, !Self.canHold(text) {
-      (text, attribute) = (Data(text.utf8).base64EncodedString(), " encoding=\"base64\">")
+      text = Data(text.utf8).base64EncodedString()
+      attribute = " encoding=\"base64\">"
     }
     write("    ", tag.start, attribute)
     if text.utf8.count <= Self.partSize {

@@ -39,7 +39,8 @@ final class MemoryStore: PersistentStore {
     _ contents: StoreContents, kind: StoreKind = .inMemory, backing: (any StoreBacking)? = nil,
     followsBacking: Bool = false
   ) {
-    (self.kind, self.backing) = (kind, backing)
+    self.kind = kind
+    self.backing = backing
     state = Locked((contents, 0))
     reservedIDs = contents.nextID..<Int64.max
     polledVersion = followsBacking ? Locked(0) : nil
@@ -93,9 +94,10 @@ final class MemoryAccess: StoreTransaction {
   fileprivate init(
     store: MemoryStore, backing: (any StoreBacking)?, contents: StoreContents, startVersion: Int
   ) {
-    (self.store, self.backing, self.contents, self.startVersion) = (
-      store, backing, contents, startVersion
-    )
+    self.store = store
+    self.backing = backing
+    self.contents = contents
+    self.startVersion = startVersion
   }
 
   var stages: [String] { contents.schema.stages }
@@ -129,7 +131,8 @@ final class MemoryAccess: StoreTransaction {
   }
 
   func plan(for request: FetchRequest) -> String {
-    let (plan, table) = (IndexPlan(request), request.table)
+    let plan = IndexPlan(request)
+    let table = request.table
     let lines = (plan.alternatives.isEmpty ? [plan] : plan.alternatives).map { plan in
       let index = plan.index.map {
         table.indexes[$0].map { table.columns[$0].name }.joined(separator: ",")

@@ -144,6 +144,10 @@ struct SQLQuery {
 
   private mutating func isIn(_ operand: Operand, _ values: Set<StoredValue>) -> String {
     guard let first = values.first else { return "0" }
+    if let range = values.asRange {
+      return
+        "\(sql(operand)) BETWEEN \(bind(.integer(range.lowerBound))) AND \(bind(.integer(range.upperBound)))"
+    }
     // Lists are padded to a power of two, so that a few prepared statements serve all lengths.
     let length = 1 << (Int.bitWidth - (values.count - 1).leadingZeroBitCount)
     guard arguments.count + length <= 20_000 else {
@@ -211,5 +215,16 @@ struct SQLQuery {
   private mutating func newAlias() -> String {
     defer { aliasCount += 1 }
     return "t\(aliasCount)"
+  }
+}
+
+extension Set<StoredValue> {
+  /// The integers that these are, if they are many and follow one another.
+  fileprivate var asRange: ClosedRange<Int64>? {
+    let integers = count < 16 ? [] : compactMap(\.integer)
+    guard let least = integers.min(), let most = integers.max(), integers.count == count,
+      most &- least == count - 1
+    else { return nil }
+    return least...most
   }
 }

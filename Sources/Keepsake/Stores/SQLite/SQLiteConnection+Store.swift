@@ -44,7 +44,8 @@ extension SQLiteConnection {
     // One statement, so that a store that is being created is seen either whole or not at all.
     try withStatement(.text(SQLSchema.readHeader), SQLSchema.readHeader) { header in
       _ = try header.step()
-      let (application, format) = (header.integer(at: 0), Int(header.integer(at: 1)))
+      let application = header.integer(at: 0)
+      let format = Int(header.integer(at: 1))
       if application == 0 && format == 0 && header.integer(at: 2) == 0 { return nil }
       guard application == SQLSchema.applicationID else { throw error(.notAStore) }
       guard format <= SQLSchema.formatVersion else { throw error(.newerFormat(version: format)) }

@@ -4,6 +4,8 @@ import Foundation
 struct SQLiteFormat: FileFormat {
   var kind: StoreKind { .sqlite }
 
+  func blocking(with options: StoreOptions) -> StoreAPI.Blocking { .whenWriting }
+
   func open(_ url: URL, _ request: StoreRequest) throws -> any PersistentStore {
     try SQLiteLibrary.checkVersion(toOpen: StoreFile(url).path)
     if !request.options.isReadOnly { try StoreFile(url).createFolder() }

@@ -61,11 +61,13 @@ final class SQLiteStatement {
         ? sqlite3_bind_text(handle, boundCount, "", 0, keepsake_transient())
         : sqlite3_bind_zeroblob(handle, boundCount, 0)
     }
-    var (start, destructor) = (base, keepsake_transient())
+    var start = base
+    var destructor = keepsake_transient()
     if bytes.count <= arena.count - arenaUse, let copy = arena.baseAddress?.advanced(by: arenaUse) {
       copy.copyMemory(from: base, byteCount: bytes.count)
       arenaUse += bytes.count
-      (start, destructor) = (UnsafeRawPointer(copy), nil)
+      start = UnsafeRawPointer(copy)
+      destructor = nil
     }
     let count = UInt64(bytes.count)
     guard asText else { return sqlite3_bind_blob64(handle, boundCount, start, count, destructor) }
@@ -85,7 +87,8 @@ final class SQLiteStatement {
   func run() throws {
     _ = try step()
     sqlite3_reset(handle)
-    (boundCount, arenaUse) = (0, 0)
+    boundCount = 0
+    arenaUse = 0
   }
 
   func finish() {
@@ -93,7 +96,9 @@ final class SQLiteStatement {
     sqlite3_clear_bindings(handle)
     arena.deallocate()
     arena = UnsafeMutableRawBufferPointer(start: nil, count: 0)
-    (boundCount, arenaUse, isLent) = (0, 0, false)
+    boundCount = 0
+    arenaUse = 0
+    isLent = false
   }
 
   func integer(at index: Int32) -> Int64 { sqlite3_column_int64(handle, index) }

@@ -11,9 +11,10 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
     try checkIsOpen()
     var rest = changes[...]
     while let first = rest.first {
-      let (table, inserts, deletes, columns) = (
-        first.table, first.isInsertion, first.isDeletion, first.columns
-      )
+      let table = first.table
+      let inserts = first.isInsertion
+      let deletes = first.isDeletion
+      let columns = first.columns
       let end = rest.indices.first {
         changes[$0].table !== table || changes[$0].isInsertion != inserts
           || changes[$0].isDeletion != deletes || changes[$0].columns != columns

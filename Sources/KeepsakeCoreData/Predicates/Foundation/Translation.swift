@@ -44,7 +44,8 @@ enum Outcome {
 
   /// The condition that Swift's own operator accepts two values. It fails where `!` met a nil.
   func test<A, B>(_ other: Outcome, _ passes: @escaping (A, B) -> Bool) throws -> QueryNode {
-    let (a, b) = (try source(), try other.source())
+    let a = try source()
+    let b = try other.source()
     let test = Captured { (first: StoredValue, second: StoredValue) in
       guard let x = a.read(first) as Any as? A, let y = b.read(second) as Any as? B else {
         return false

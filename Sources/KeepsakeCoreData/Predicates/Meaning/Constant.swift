@@ -11,7 +11,9 @@ struct Constant: Sendable {
   let isFloat: Bool
 
   init(_ value: StoredValue, _ kind: ValueKind, isFloat: Bool = false) {
-    (self.value, self.kind, self.isFloat) = (value.normalized, value.isNull ? .null : kind, isFloat)
+    self.value = value.normalized
+    self.kind = value.isNull ? .null : kind
+    self.isFloat = isFloat
   }
 
   init(text: String) { self.init(.text(text), .text) }

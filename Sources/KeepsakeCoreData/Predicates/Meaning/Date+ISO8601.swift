@@ -26,7 +26,8 @@ extension Date {
       let start = Self.calendar.date(from: DateComponents(year: year, month: month, day: day)),
       start.fields.prefix(3) == [year, month, day]
     else { return nil }
-    var (seconds, fraction) = (0, 0.0)
+    var seconds = 0
+    var fraction = 0.0
     if take("Tt ") {
       guard let hour = number(2, below: 24), take(":"), let minute = number(2, below: 60),
         let second = take(":") ? number(2, below: 60) : 0
@@ -35,7 +36,8 @@ extension Date {
       if take(".") {
         let digits = rest.prefix(while: \.isNumber)
         guard !digits.isEmpty, let value = Double("0.\(digits)") else { return nil }
-        (fraction, rest) = (value, rest[digits.endIndex...])
+        fraction = value
+        rest = rest[digits.endIndex...]
       }
       _ = take(" ")
       let sign = rest.first == "-" ? -1 : 1

@@ -81,7 +81,8 @@ enum Arithmetic: String, Sendable {
     switch (a, b) {
     case (.integer(let x), .integer(let y)) where self != .power:
       guard self != .divide || y != 0 else { return .null }
-      let (x, y) = (Int128(x), Int128(y))
+      let x = Int128(x)
+      let y = Int128(y)
       let exact = self == .divide ? x / y : ring(x, y)
       return Int64(exactly: exact).map(StoredValue.integer)
         ?? StoredValue(number: exact.description) ?? .null

@@ -12,7 +12,8 @@ extension Operation {
     } else if case .constant(let constant) = right {
       right = .constant(try constant.meeting(left))
     }
-    let (a, b) = (try left.asFormula().kind, try right.asFormula().kind)
+    let a = try left.asFormula().kind
+    let b = try right.asFormula().kind
     guard a == b || a == .null || b == .null else {
       throw PredicateFault.wrongType(
         "\(left.name) is \(a), and cannot be compared with \(right.name), which is \(b)")

@@ -42,9 +42,8 @@ extension Term {
     let description = entity.description
     let stored = entity.propertyName(for: step)
     let path = owner.appending(step)
-    let (name, identity) = (
-      "\(description.name).\(stored ?? "")", "\(field.identity).\(stored ?? "")"
-    )
+    let name = "\(description.name).\(stored ?? "")"
+    let identity = "\(field.identity).\(stored ?? "")"
     if let attribute = description.attributes.first(where: { $0.name == stored }) {
       return .field(
         Field(node: QueryNode(.path(path)), type: attribute.type, name: name, identity: identity))

@@ -26,7 +26,8 @@ struct WildcardPattern: Sendable {
   /// Only the last `*` is ever retried, so no pattern takes exponential time.
   func matches(_ value: StoredValue) -> Bool {
     guard case .text(let text) = value else { return false }
-    var (rest, pattern) = (text[...], elements[...])
+    var rest = text[...]
+    var pattern = elements[...]
     var retry: (rest: Substring, pattern: ArraySlice<Element>)?
     while let character = rest.first {
       let element = pattern.popFirst()
@@ -35,7 +36,8 @@ struct WildcardPattern: Sendable {
       } else if element == .one || element == .plain(character) {
         rest.removeFirst()
       } else if let last = retry {
-        (rest, pattern) = (last.rest.dropFirst(), last.pattern)
+        rest = last.rest.dropFirst()
+        pattern = last.pattern
         retry = (rest, pattern)
       } else {
         return false
