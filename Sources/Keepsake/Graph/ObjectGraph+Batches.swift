@@ -1,31 +1,11 @@
-/// The setting of one property, for every object of a batch update.
-public struct Assignment<T: Entity>: Sendable {
-  let key: PropertyKey
-  let value: StoredValue
-
-  /// Sets an attribute or a to-one relationship to a value.
-  public static func set<Value>(_ property: WritableKeyPath<T, Value>, to value: Value)
-    -> Assignment
-  {
-    Assignment(key: PropertyKey(property), value: StoredValue(encoding: value))
-  }
-
-  /// Sets an optional attribute or a to-one relationship to a value or to nil.
-  public static func set<Value>(_ property: WritableKeyPath<T, Value?>, to value: Value?)
-    -> Assignment
-  {
-    Assignment(key: PropertyKey(property), value: value.map(StoredValue.init(encoding:)) ?? .null)
-  }
-}
-
 extension ObjectGraph {
   /// Deletes the objects that a query chooses, with their delete rules, and returns how many.
   @discardableResult
   public func delete<T>(_ query: Query<T>) throws -> Int {
     try edit { editor in
-      let request = try query.request(in: model)
-      let rows = try editor.source().rows(request)
-      try editor.delete(rows, in: request.table)
+      let query = try query.resolved(in: model)
+      let rows = try QueryRunner(editor.source()).rows(query)
+      try editor.delete(rows, in: query.request.table)
       return rows.count
     }
   }
@@ -40,28 +20,44 @@ extension ObjectGraph {
   @discardableResult
   public func update<T>(_ query: Query<T>, _ edit: (inout T) throws -> Void) throws -> Int {
     let binding = try model.binding(for: T.self)
-    return try updateRows(of: query) { $0 = try binding.row($0, editedBy: edit) }
+    return try updateRows(of: query) { row, _ in row = try binding.row(row, editedBy: edit) }
   }
 
   func update<T>(_ query: Query<T>, assignments: [Assignment<T>]) throws -> Int {
     let resolver = try query.resolver(in: model)
-    let values = try assignments.map { (column: try resolver.column($0.key), value: $0.value) }
-    return try updateRows(of: query) { row in
-      for (column, value) in values { row.values[column] = value }
+    let table = resolver.table
+    let columns = try assignments.map { try resolver.column($0.key) }
+    let operands = try assignments.map { assignment -> Operand in
+      switch assignment.source {
+      case .constant(let value): .constant(value)
+      case .calculated(let node): try resolver.operand(node)
+      }
+    }
+    return try updateRows(of: query, computing: operands) { row, values in
+      for (column, value) in zip(columns, values) {
+        guard !value.isNull || table.columns[column].isOptional else {
+          let reason = QueryError.Reason.unsupported("cannot be set to nil; give a default with ??")
+          throw QueryError(table.name, table.columns[column].name, reason)
+        }
+        row.values[column] = value
+      }
     }
   }
 
-  private func updateRows<T>(of query: Query<T>, _ change: (inout Row) throws -> Void) throws -> Int
-  {
+  private func updateRows<T>(
+    of query: Query<T>, computing operands: [Operand] = [],
+    _ change: (inout Row, [StoredValue]) throws -> Void
+  ) throws -> Int {
     try edit { editor in
-      let request = try query.request(in: model)
-      let table = request.table
+      let query = try query.resolved(in: model)
+      let table = query.request.table
       let count = editor.journal.count
       // All new rows are made first, so that a closure that throws changes nothing.
-      let rows = try editor.source().rows(request)
-      let changes = try rows.compactMap { old in
+      var rows: [(Row, [StoredValue])] = []
+      try QueryRunner(editor.source()).forEach(query, computing: operands) { rows.append(($0, $1)) }
+      let changes = try rows.compactMap { old, values in
         var new = old
-        try change(&new)
+        try change(&new, values)
         return RowChange(table: table, old: old, new: new)
       }
       try operation?.flush()

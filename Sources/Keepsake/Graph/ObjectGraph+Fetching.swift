@@ -36,7 +36,7 @@ extension ObjectGraph {
 
   /// Returns a count, an aggregate or chosen values.
   public func fetch<Result>(_ query: ValueQuery<Result>) throws -> Result {
-    try operate { try query.run(model, $0.source()) }
+    try operate(query.run)
   }
 
   /// Returns snapshots of the objects that a query chooses, without making the objects.
@@ -60,7 +60,7 @@ extension ObjectGraph {
     guard size > 0 else { throw QueryError(T.entityName, nil, .invalidWindow) }
     try operate { operation in
       let maker = try ObjectMaker<T>(operation)
-      let source = try operation.source()
+      try operation.flush()
       let editor = operation.editor
       let changeCount = editor.journal.count
       var batch: [Managed<T>] = []
@@ -71,7 +71,7 @@ extension ObjectGraph {
         batch = []
         operation.releaseObjects()
       }
-      try source.forEach(maker.request(for: query)) { row in
+      try maker.forEach(query) { row, _ in
         let isCurrent = editor.journal.count == changeCount
         guard let row = isCurrent ? row : try editor.row(row.id, in: maker.fields.table.number)
         else { return }

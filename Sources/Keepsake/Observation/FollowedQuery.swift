@@ -17,18 +17,22 @@ final class FollowedQuery<T: Entity>: Sendable {
 
   /// - Parameter editor: An editor with no changes of its own.
   func run(in editor: RowEditor, after last: Run?) throws -> Run {
-    let request = try query.request(in: editor.model)
+    let resolved = try query.resolved(in: editor.model)
+    let request = resolved.request
     let base = try editor.base()
     let state = try base.id()
     guard let last, last.query === self, last.state != state,
       last.state.revisions == state.revisions,
-      request.limit == nil, request.offset == 0, Footprint(request).reached.isEmpty,
+      !request.hasWindow, resolved.start == nil, case let footprint = Footprint(request),
+      footprint.places.isEmpty, !footprint.canFail,
       let touched = try base.saves(since: last.state.stored)?.touchedIDs(
         request, hasEditsAbove: !state.revisions.isEmpty),
       touched.count <= 64 + last.rows.count / 4
-    else { return Run(rows: try editor.source().rows(request), query: self, state: state) }
+    else {
+      return Run(rows: try QueryRunner(editor.source()).rows(resolved), query: self, state: state)
+    }
     // The result depends on all that the request covers, though less is read.
-    editor.readLog?.note(request)
+    editor.readLog?.note(request, computing: [])
     let (rows, stretches) = try last.rows.patched(at: Set(touched), request, in: base.source)
     return Run(rows: rows, stretches: stretches, query: self, state: state)
   }

@@ -24,14 +24,15 @@ struct ReadSet: Sendable {
     sketch.add(id, at: nil, table: table.number)
   }
 
-  mutating func add(_ request: FetchRequest) {
-    let footprint = Footprint(request)
-    for (number, columns) in footprint.reached {
+  mutating func add(_ request: FetchRequest, _ values: [Operand]) {
+    let footprint = Footprint(request, values)
+    for place in footprint.places {
+      let number = place.table.number
       let known = tables[number]?.reached ?? ColumnSet()
-      tables[number, default: Table()].reached = known.union(columns)
+      tables[number, default: Table()].reached = known.union(place.columns)
       sketch.add(table: number)
     }
-    let own = request.filter.conjuncts.filter { Footprint($0).reached.isEmpty }
+    let own = request.filter.conjuncts.filter { Footprint($0).places.isEmpty }
     let key = own.lazy.compactMap(\.integerKey).first
     if let key {
       sketch.add(key.value, at: key.column, table: request.table.number)
@@ -68,7 +69,7 @@ struct ReadSet: Sendable {
         return true
       }
       return table.reads.contains { read in
-        // These conditions follow no link, so nothing is read that could fail.
+        // If a calculation fails, the query is run again, and throws if that matters.
         read.columns.map(change.touches) != false
           && (try? evaluator.holds(read.filter, for: row)) != false
       }
@@ -92,5 +93,5 @@ final class ReadSetBuilder: ReadLog {
   private(set) var reads = ReadSet()
 
   func note(_ id: Int64, in table: TableSchema) { reads.add(id, in: table) }
-  func note(_ request: FetchRequest) { reads.add(request) }
+  func note(_ request: FetchRequest, computing values: [Operand]) { reads.add(request, values) }
 }

@@ -12,8 +12,11 @@ public struct QueryError: KeepsakeError, Equatable {
     case invalidWindow
     /// Conditions or paths are nested more deeply than <doc:Limits> allows.
     case tooDeep
-    /// A sum does not fit its type exactly.
+    /// A sum or the result of a calculation does not fit its type.
     case overflow
+
+    /// An integer or a decimal is divided by zero.
+    case divisionByZero
     /// A stored value does not fit the property's type.
     case unreadable
     /// The properties do not make up one of the entity's unique keys.
@@ -36,6 +39,14 @@ public struct QueryError: KeepsakeError, Equatable {
     self.reason = reason
   }
 
+  /// Creates an error about a value that comes from a column.
+  init(_ reason: Reason, at origin: ColumnPath?) {
+    self.init(origin?.table.name ?? "a query", origin?.schema?.name, reason)
+  }
+
+  /// Whether one row's values have no result, which matters only if the answer depends on that.
+  var isArithmetic: Bool { reason == .overflow || reason == .divisionByZero }
+
   /// The place and the cause.
   public var description: String {
     let place = entity + (property.map { ".\($0)" } ?? "")
@@ -46,7 +57,8 @@ public struct QueryError: KeepsakeError, Equatable {
     case .invalidWindow:
       "A query on \(place) has a negative limit or offset, or a batch size below 1."
     case .tooDeep: "A query on \(place) is nested more than \(Self.nestingLimit) levels deep."
-    case .overflow: "The sum of \(place) does not fit its type exactly."
+    case .overflow: "A value that is worked out from \(place) does not fit its type."
+    case .divisionByZero: "A calculation with \(place) divides by zero."
     case .unreadable: "A stored value of \(place) does not fit the property's type."
     case .notAUniqueKey:
       "\(place) is not a unique key. Name all the properties of one .unique rule."

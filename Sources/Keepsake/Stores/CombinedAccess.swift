@@ -42,6 +42,16 @@ final class CombinedAccess: StoreTransaction {
     try reader(for: table).row(id, in: table)
   }
 
+  func select(
+    _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
+  ) throws {
+    try reader(for: request.table).select(values, from: request, body)
+  }
+
+  func groups(_ request: GroupRequest) throws -> [Group] {
+    try reader(for: request.table).groups(request)
+  }
+
   func count(_ request: FetchRequest) throws -> Int {
     try reader(for: request.table).count(request)
   }

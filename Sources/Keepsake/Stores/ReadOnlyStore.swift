@@ -41,6 +41,16 @@ final class ReadOnlyStore: PersistentStore {
     func nextID() throws -> Int64? { try reader.nextID() }
     func finish() { reader.finish() }
     func row(_ id: Int64, in table: TableSchema) throws -> Row? { try reader.row(id, in: table) }
+    func select(
+      _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
+    ) throws {
+      try reader.select(values, from: request, body)
+    }
+
+    func groups(_ request: GroupRequest) throws -> [Group] {
+      try reader.groups(request)
+    }
+
     func count(_ request: FetchRequest) throws -> Int { try reader.count(request) }
 
     func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {

@@ -61,17 +61,20 @@ import Testing
   }
 
   @Test(arguments: TestStore.all)
-  func aSumIsExactOrThrows(store: TestStore) async throws {
+  func aSumIsRoundedOnceAndThrowsIfItDoesNotFit(store: TestStore) async throws {
     let large = Decimal(sign: .plus, exponent: 60, significand: 1)
     let amounts = [
       Amount(wide: .max, narrow: 100, money: large), Amount(wide: 1, narrow: 100, money: 1),
-      Amount(wide: -2),
+      Amount(wide: -2, money: -large), Amount(money: .greatestFiniteMagnitude),
+      Amount(money: .greatestFiniteMagnitude),
     ]
     try await store.inEveryState(amounts) { context throws in
       let all = Amount.all
       #expect(try await context.fetch(all.sum(of: \.wide)) == .max - 1)
       #expect(try await context.fetch(all.limit(2).average(of: \.narrow)) == 100)
       #expect(try await context.fetch(all.limit(2).average(of: \.money)) == large / 2)
+      #expect(try await context.fetch(all.limit(2).sum(of: \.money)) == large)
+      #expect(try await context.fetch(all.limit(3).sum(of: \.money)) == 1)
       let errors = await [
         #expect(throws: QueryError.self) { try await context.fetch(all.limit(2).sum(of: \.wide)) },
         #expect(throws: QueryError.self) { try await context.fetch(all.sum(of: \.narrow)) },

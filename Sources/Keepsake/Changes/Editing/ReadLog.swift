@@ -1,7 +1,7 @@
 /// Is told of each read, so that it can tell later whether a change matters.
 protocol ReadLog: AnyObject {
   func note(_ id: Int64, in table: TableSchema)
-  func note(_ request: FetchRequest)
+  func note(_ request: FetchRequest, computing values: [Operand])
 }
 
 /// Notes what is read from a source.
@@ -15,15 +15,27 @@ struct LoggedRows: RowSource {
   }
 
   func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
-    log.note(request)
+    log.note(request, computing: [])
     try source.fetch(request, body)
+  }
+
+  func select(
+    _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
+  ) throws {
+    log.note(request, computing: values)
+    try source.select(values, from: request, body)
+  }
+
+  func groups(_ request: GroupRequest) throws -> [Group] {
+    log.note(request.rows, computing: request.values)
+    return try source.groups(request)
   }
 
   func count(_ request: FetchRequest) throws -> Int {
     var read = request
     read.order = []
     read.columns = ColumnSet()
-    log.note(read)
+    log.note(read, computing: [])
     return try source.count(request)
   }
 }

@@ -10,6 +10,9 @@ struct ChangeTrees: Sendable {
   /// The number of edits whose row is visible.
   private var updatedCount = 0
 
+  /// Every column that an edit has set, or nil if one has ever added or removed a row.
+  private var editedColumns: ColumnSet? = ColumnSet()
+
   /// The box is shared only by copies that hide the same rows, so that what one reader finds serves all.
   private(set) var hiddenRuns = Locked(HiddenRuns())
 
@@ -24,6 +27,22 @@ struct ChangeTrees: Sendable {
   /// Whether some visible row has no edit.
   private var hasInsertions: Bool { rows.rows.count > updatedCount }
 
+  /// The number of rows that are changed.
+  var size: Int { edits.count + rows.rows.count - updatedCount }
+
+  /// False if it is certain that the same rows are shown as beneath, with the same values in `columns`.
+  func mayAlter(_ columns: ColumnSet) -> Bool {
+    hasInsertions || (!edits.isEmpty && editedColumns?.intersects(columns) != false)
+  }
+
+  /// Passes each row that comes, goes, or differs in `columns`, as it is beneath and as it is shown.
+  func forEachChange(altering columns: ColumnSet, _ body: (_ old: Row?, _ new: Row?) -> Void) {
+    edits.visit { _, edit in
+      if edit.updatedColumns?.intersects(columns) != false { body(edit.underlying, edit.visible) }
+    }
+    forEachInsertion { body(nil, $0) }
+  }
+
   func forEachInsertion(_ body: (Row) throws -> Void) rethrows {
     guard hasInsertions else { return }
     try rows.rows.visit { id, values in
@@ -34,7 +53,7 @@ struct ChangeTrees: Sendable {
   /// The changes as they stand against the state beneath.
   var rowChanges: [RowChange] {
     var result: [RowChange] = []
-    result.reserveCapacity(edits.count + rows.rows.count - updatedCount)
+    result.reserveCapacity(size)
     edits.visit { if let change = $1.change(in: schema) { result.append(change) } }
     forEachInsertion {
       if let change = RowChange(table: schema, old: nil, new: $0) { result.append(change) }
@@ -70,6 +89,7 @@ struct ChangeTrees: Sendable {
     let old = if let edit { edits.set(edit, for: id) } else { edits.remove(id) }
     replacedCount += (edit?.underlying == nil ? 0 : 1) - (old?.underlying == nil ? 0 : 1)
     updatedCount += (edit?.isVisible == true ? 1 : 0) - (old?.isVisible == true ? 1 : 0)
+    if let edit { editedColumns = edit.updatedColumns.flatMap { editedColumns?.union($0) } }
     rows.set(edit?.visible, for: id)
     Locked.modifyPrivately(&hiddenRuns) { runs in
       if old != nil && edit == nil { runs = HiddenRuns() }

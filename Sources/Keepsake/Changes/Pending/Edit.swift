@@ -15,6 +15,9 @@ struct Edit: Sendable {
   var visible: Row? { isVisible ? latest : nil }
   var isVisible: Bool { deletedWith == nil && (underlying != nil || base == nil) }
 
+  /// The columns in which the row may differ from the one beneath, or nil if it comes or goes.
+  var updatedColumns: ColumnSet? { isVisible && base != nil ? changed : nil }
+
   /// The row as this context alone would have it.
   var mine: Row? { deletedWith != nil ? nil : base.map { applied(to: $0) } ?? latest }
 

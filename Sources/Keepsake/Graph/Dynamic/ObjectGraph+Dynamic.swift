@@ -25,16 +25,16 @@ extension ObjectGraph {
   /// Returns the objects that a query chooses.
   public func fetch(_ query: DynamicQuery) throws -> [DynamicObject] {
     try operate { operation in
-      let request = try query.request(in: model)
-      return try operation.source().rows(request).map {
-        DynamicObject(self, request.table, stored: $0)
+      let query = try query.resolved(in: model)
+      return try operation.runner().rows(query).map {
+        DynamicObject(self, query.request.table, stored: $0)
       }
     }
   }
 
   /// Returns the number of objects that a query chooses.
   public func count(_ query: DynamicQuery) throws -> Int {
-    try operate { try $0.source().count(query.request(in: model)) }
+    try operate { try $0.runner().count(query.resolved(in: model)) }
   }
 
   /// Passes a snapshot of each object that a query chooses to `body`, with flat memory.
@@ -42,9 +42,9 @@ extension ObjectGraph {
     throws
   {
     try operate { operation in
-      let request = try query.request(in: model)
-      try operation.source().forEach(request) {
-        try body(DynamicSnapshot(model: model, table: request.table, row: $0))
+      let query = try query.resolved(in: model)
+      try operation.runner().forEach(query) { row, _ in
+        try body(DynamicSnapshot(model: model, table: query.request.table, row: row))
       }
     }
   }

@@ -54,16 +54,14 @@ struct ObjectMaker<T: Entity> {
   @inlinable
   func map<Element>(_ query: Query<T>, _ make: (Row) throws -> Element) throws -> [Element] {
     var elements: [Element] = []
-    try operation.source().fetch(request(for: query)) { row in
-      elements.append(try make(row))
-      return true
-    }
+    try forEach(query) { row, _ in elements.append(try make(row)) }
     return elements
   }
 
   @usableFromInline
-  func request(for query: Query<T>) throws -> FetchRequest {
-    try query.request(QueryResolver(model: operation.graph.model, table: fields.table))
+  func forEach(_ query: Query<T>, _ body: (Row, [StoredValue]) throws -> Void) throws {
+    let resolver = QueryResolver(model: operation.graph.model, table: fields.table)
+    try operation.runner().forEach(query.resolved(resolver), body)
   }
 
   @usableFromInline
@@ -75,4 +73,14 @@ struct ObjectMaker<T: Entity> {
 extension GraphOperation {
   /// Gives the function that makes the objects of one entity in an operation.
   @usableFromInline typealias MakeObjects = (GraphOperation) throws -> (Row) throws -> AnyManaged
+}
+
+extension GraphOperation: QueryContext {
+  var model: ObjectModel { graph.model }
+
+  func runner() throws -> QueryRunner { QueryRunner(try source()) }
+
+  func snapshotMaker<T>(for type: T.Type) throws -> (Row) throws -> Snapshot<T> {
+    try ObjectMaker<T>(self).snapshot
+  }
 }

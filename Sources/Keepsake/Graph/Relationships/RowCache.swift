@@ -49,7 +49,18 @@ struct CachedStore: RowSource {
   func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
     guard let rows = rows(for: request) else { return try store.fetch(request, body) }
     var window = Window(request)
-    for row in rows where try !window.pass(row, to: body) { return }
+    for row in rows where try !window.pass({ try body(row) }) { return }
+  }
+
+  func select(
+    _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
+  ) throws {
+    guard !values.isEmpty else { return try selectByFetching([], from: request, body) }
+    try store.select(values, from: request, body)
+  }
+
+  func groups(_ request: GroupRequest) throws -> [Group] {
+    try store.groups(request)
   }
 
   func count(_ request: FetchRequest) throws -> Int {

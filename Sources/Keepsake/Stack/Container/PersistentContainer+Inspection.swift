@@ -32,7 +32,7 @@ extension PersistentContainer {
   ///
   /// `SEARCH` means that an index narrows the work, and `SCAN` that every object is looked at.
   public nonisolated(nonsending) func queryPlan<T>(for query: Query<T>) async throws -> String {
-    try await withReader { [model] in try $0.reader.plan(for: query.request(in: model))
+    try await withReader { [model] in try $0.reader.plan(for: query.resolved(in: model).request)
     }
   }
 

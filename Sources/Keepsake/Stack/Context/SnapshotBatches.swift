@@ -76,7 +76,7 @@ public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
       -> Position
     {
       guard size > 0 else { throw QueryError(T.entityName, nil, .invalidWindow) }
-      let request = try query.request(in: graph.model)
+      let request = try query.resolved(in: graph.model).request
       guard request.order.isEmpty, IndexPlan(request).hasOneOrderedRun else {
         return .listed(try graph.fetch(query.objectIDs)[...])
       }

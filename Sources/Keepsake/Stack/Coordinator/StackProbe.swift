@@ -2,7 +2,7 @@
 package protocol StackProbe: Sendable {
   /// Called before the store is opened.
   func willOpen() throws
-  /// Called before each lookup, fetch or count that reaches the store, apart from those of a write.
+  /// Called before each read that reaches the store, apart from those of a write.
   func willRead(_ table: StoreAPI.TableSchema) throws
   /// Called before a context runs an operation of any kind other than a plain save.
   func willPerform(in context: ObjectContext)
@@ -36,6 +36,18 @@ struct ProbedRows: RowSource {
   func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
     try probe.willRead(request.table)
     try source.fetch(request, body)
+  }
+
+  func select(
+    _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
+  ) throws {
+    try probe.willRead(request.table)
+    try source.select(values, from: request, body)
+  }
+
+  func groups(_ request: GroupRequest) throws -> [Group] {
+    try probe.willRead(request.table)
+    return try source.groups(request)
   }
 
   func count(_ request: FetchRequest) throws -> Int {

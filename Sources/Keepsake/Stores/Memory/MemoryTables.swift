@@ -34,8 +34,8 @@ extension StoreAPI {
     public func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
       var window = Window(request)
       guard window.isOpen else { return }
-      try tables[request.table.number].scan(request, Evaluator(self)) {
-        try window.pass($0, to: body)
+      try tables[request.table.number].scan(request, Evaluator(self)) { row in
+        try window.pass { try body(row) }
       }
     }
 

@@ -55,8 +55,8 @@ extension SQLiteConnection {
       try logging(sql) {
         while try statement.step() { rows.append(indices.map(statement.untypedValue)) }
       }
-    } catch let error as StoreError where sqlite3_errcode(handle) & 0xFF == SQLITE_ERROR {
-      throw SQLError(description: "The SQL failed: \(error.detail ?? "").")
+    } catch  where sqlite3_errcode(handle) & 0xFF == SQLITE_ERROR {
+      throw SQLError(description: "The SQL failed: \(String(cString: sqlite3_errmsg(handle))).")
     }
     return SQLRows(
       columns: indices.map { String(cString: sqlite3_column_name(statement.handle, $0)) },

@@ -43,11 +43,15 @@ enum SQLSchema {
 
   /// No index is UNIQUE, since SQLite would then refuse a save that swaps two values.
   static func createIndexes(_ table: TableSchema) -> String {
-    table.indexes.map { index in
+    table.sqlIndexes.map { index in
       let columns = index.map { quote(table.columns[$0].name) }.joined(separator: ", ")
       return
         "CREATE INDEX IF NOT EXISTS \(indexName(index, of: table)) ON \(quote(table.name)) (\(columns));"
     }.joined()
+  }
+
+  static func dropRedundantIndexes(_ table: TableSchema) -> String {
+    table.indexes.filter(table.isRedundant).map { dropIndex($0, of: table) }.joined()
   }
 
   static func dropIndex(_ index: [Int], of table: TableSchema) -> String {
@@ -112,6 +116,16 @@ enum SQLSchema {
 
 extension TableSchema {
   var hasText: Bool { columns.contains(where: \.isText) }
+
+  /// The indexes that a SQLite store has.
+  var sqlIndexes: [[Int]] { indexes.filter { !isRedundant($0) } }
+
+  /// Whether an index is on a link with which another starts. SQLite would pick it for being smaller,
+  /// and then read every row for what the other holds.
+  func isRedundant(_ index: [Int]) -> Bool {
+    index.count == 1 && linkColumns.contains(index[0]) && !uniqueKeys.contains(index)
+      && indexes.contains { $0.count > 1 && $0[0] == index[0] }
+  }
 }
 
 extension ColumnSchema {

@@ -8,8 +8,11 @@ extension SQLiteConnection {
     let systemCode = errno
     errno = 0
     let reason: StoreError.Reason
+    let detail = String(cString: sqlite3_errmsg(handle))
     switch code & 0xFF {
     case SQLITE_INTERRUPT: return CancellationError()
+    case SQLITE_ERROR where detail == SQLiteFunctions.arithmeticFailure:
+      return QueryError(.overflow, at: nil)
     case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL: reason = .locked
     // It reports a failed read as corruption, and takes a file that fails to open as read-only.
     case SQLITE_CORRUPT where systemCode == EIO, SQLITE_READONLY where systemCode == EIO:
@@ -28,6 +31,6 @@ extension SQLiteConnection {
       reason = .diskFull
     default: reason = .inputOutput
     }
-    return StoreError(reason, path: path, detail: String(cString: sqlite3_errmsg(handle)))
+    return StoreError(reason, path: path, detail: detail)
   }
 }

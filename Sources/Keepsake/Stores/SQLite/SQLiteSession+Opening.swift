@@ -40,6 +40,8 @@ extension SQLiteSession {
     var reservedIDs = isNew ? SQLiteImage.reservedIDs : 0..<0
     if reserves {
       reservedIDs = try connection.reserveIDs()
+      try connection.execute(request.tables.map(SQLSchema.dropRedundantIndexes).joined())
+      try writer.statistics.gatherIfMissing(request.tables)
       try connection.commit()
     }
     let location = try SQLiteLocation(file, status: status, of: connection)

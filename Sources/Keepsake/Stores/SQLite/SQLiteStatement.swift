@@ -45,8 +45,8 @@ final class SQLiteStatement {
     try check(code)
   }
 
-  func bind(_ call: SQLTestCall) throws {
-    try check(SQLiteFunctions.bind(call, to: handle, at: nextIndex()))
+  func bind(object: AnyObject) throws {
+    try check(SQLiteFunctions.bind(object, to: handle, at: nextIndex()))
   }
 
   private func bind(text: String) -> Int32 {

@@ -15,6 +15,7 @@ extension SQLiteTransaction {
       try connection.execute(SQLReshaping(mapping).completion)
       try renameSpellings(mapping)
     }
+    statistics?.noteReshaping(of: new.tables)
     shape = Shape(
       new, stages: stages, migrations: shape.migrations, versionOffset: shape.versionOffset)
   }
@@ -82,7 +83,7 @@ private struct SQLReshaping {
   var preparation: String {
     guard let old = mapping.old else { return "" }
     let kept =
-      aside == nil ? mapping.new.indexes.map { SQLSchema.indexName($0, of: mapping.new) } : []
+      aside == nil ? mapping.new.sqlIndexes.map { SQLSchema.indexName($0, of: mapping.new) } : []
     let dropped = old.indexes.filter { !kept.contains(SQLSchema.indexName($0, of: old)) }
     return dropped.map { SQLSchema.dropIndex($0, of: old) }.joined()
       + (aside.map { "ALTER TABLE \(SQLSchema.quote(old.name)) RENAME TO \($0);" } ?? "")

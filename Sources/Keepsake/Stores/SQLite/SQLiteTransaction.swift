@@ -5,6 +5,8 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
   /// Undoes what was not committed, and releases the locks.
   var onFinish: (() -> Void)?
 
+  var statistics: SQLiteStatistics?
+
   override func finish() { onFinish.take()?() }
 
   func write(_ changes: [RowChange]) throws {
@@ -21,6 +23,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
       }
       let run = rest[..<(end ?? rest.endIndex)]
       rest = rest[run.endIndex...]
+      statistics?.note(run.count, changesLike: first)
       let rebuilt = try indexesToRebuild(for: run, like: first)
       for index in rebuilt { try connection.execute(SQLSchema.dropIndex(index, of: table)) }
       if inserts {
@@ -40,7 +43,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
   {
     // SQLite drops no index while a statement is under way.
     guard run.count >= 10_000, !connection.hasBusyStatement else { return [] }
-    let indexes = change.table.indexes.filter { change.touches(ColumnSet($0)) }
+    let indexes = change.table.sqlIndexes.filter { change.touches(ColumnSet($0)) }
     guard !indexes.isEmpty else { return [] }
     let most = change.isInsertion ? run.count / 2 : run.count * 3 / 2
     return try count(FetchRequest(change.table, limit: most)) < most ? indexes : []
@@ -52,6 +55,7 @@ final class SQLiteTransaction: SQLiteReader, StoreTransaction {
 
   func commit(nextID: Int64) throws {
     try checkIsOpen()
+    try statistics?.refresh(layouts.lazy.map(\.table), atVersion: state.version)
     try connection.run("UPDATE keepsake_state SET version = ?", Int.encode(state.version + 1))
     try connection.commit()
     try onCommit()

@@ -13,12 +13,14 @@ final class SQLiteWriter {
   /// Nil for a store in memory, or one that is only read.
   private let lock: FileLock?
   private let checkpointer: SQLiteCheckpointer
+  let statistics: SQLiteStatistics
   private var dataVersions = DataVersions()
 
   init(_ connection: SQLiteConnection, lock: FileLock?, isReadOnly: Bool) throws {
     try connection.execute(isReadOnly ? "PRAGMA query_only = ON" : SQLSchema.writerSettings)
     self.connection = connection
     self.lock = lock
+    statistics = SQLiteStatistics(connection)
     checkpointer = SQLiteCheckpointer(connection)
   }
 
@@ -45,6 +47,7 @@ final class SQLiteWriter {
       // Programs other than Keepsake do not count their commits, so one is counted for them.
       if now != dataVersions.atCommit { state.version += 1 }
       let transaction = SQLiteTransaction(connection, shape: shape, state: state)
+      transaction.statistics = statistics
       transaction.onFinish = { self.endTransaction() }
       transaction.onCommit = { [weak self] in
         self?.dataVersions.atCommit = now

@@ -31,7 +31,7 @@ extension StoredValue {
     }
   }
 
-  private static func bytes(of value: OpaquePointer?) -> UnsafeRawBufferPointer {
+  static func bytes(of value: OpaquePointer?) -> UnsafeRawBufferPointer {
     let start = sqlite3_value_blob(value)
     return UnsafeRawBufferPointer(
       start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(value)))

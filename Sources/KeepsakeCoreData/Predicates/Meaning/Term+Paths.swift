@@ -71,7 +71,7 @@ extension Term {
       }
       return .field(
         Field(
-          node: QueryNode(.count(members.path, members.scope, members.filter)), type: .int64,
+          node: .count(members.path, members.scope, where: members.filter), type: .int64,
           name: "the count of \(members.name)", identity: UUID().uuidString))
     case (.members(let members), .min), (.members(let members), .max):
       return .extreme(members, isGreatest: aggregation == .max)

@@ -1,0 +1,40 @@
+/// A function of two values that SQL calls back into, and where each of them comes from.
+final class SQLCall: Sendable {
+  enum Argument {
+    case constant(StoredValue)
+    case column(AttributeType)
+
+    init(_ operand: Operand) {
+      self = operand.constant.map(Self.constant) ?? .column(operand.type ?? .int64)
+    }
+  }
+
+  let first: Argument
+  let second: Argument
+  let result: @Sendable (StoredValue, StoredValue) throws -> StoredValue
+
+  init(
+    _ first: Operand, _ second: Operand,
+    result: @escaping @Sendable (StoredValue, StoredValue) throws -> StoredValue
+  ) {
+    self.first = Argument(first)
+    self.second = Argument(second)
+    self.result = result
+  }
+}
+
+/// A sum that SQL calls back into, because its own would round at each step.
+final class SQLSum {
+  let aggregate: Aggregate
+
+  /// Whether each group's total is left in ``finished``, and SQL is not given its result.
+  let keepsTotal: Bool
+
+  /// The total of the group whose row is the next to be given.
+  var finished: Total?
+
+  init(_ aggregate: Aggregate, keepsTotal: Bool) {
+    self.aggregate = aggregate
+    self.keepsTotal = keepsTotal
+  }
+}
