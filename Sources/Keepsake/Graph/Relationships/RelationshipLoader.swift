@@ -54,15 +54,21 @@ final class RelationshipLoader {
       for id in owners { walk.lists[id] = [] }
       var start = 0
       for (id, end) in runs {
-        walk.lists[id] =
-          walk.lists[id].flatMap { $0.isEmpty ? nil : $0 + members[start..<end] }
-          ?? members[start..<end]
+        // Links come mingled, so an owner may have a run for each member. Its list grows in place.
+        if walk.lists[id]?.isEmpty == false {
+          walk.lists[id]?.append(contentsOf: members[start..<end])
+        } else {
+          walk.lists[id] = members[start..<end]
+        }
         start = end
       }
       walk.readAhead.noteMembers(members.count)
     }
     do {
-      if !ahead.isEmpty { try load(ahead, atMost: walk.readAhead.rowLimit) }
+      if !ahead.isEmpty {
+        try load(ahead, atMost: walk.readAhead.rowLimit)
+        walk.readAhead.noteRead(ahead)
+      }
     } catch  where !(error is CancellationError) {
       // The fault may lie with an owner that nobody will ask about. If not, it is met again below.
       walk.readAhead.isWorthwhile = false

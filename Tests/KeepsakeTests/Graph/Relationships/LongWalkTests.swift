@@ -108,6 +108,50 @@ import Testing
     #expect(statements.withLock { $0 } == Self.count / 2)
   }
 
+  @Test(arguments: [false, true])
+  func aWalkThatChangesEachOwnerDoesNotReadTheOthersAgain(goesBack: Bool) async throws {
+    let statements = Mutex<[String]>([])
+    let container = try await stack(
+      .sqliteInMemory.loggingSQL { entry in
+        if entry.sql.contains("House") { statements.withLock { $0.append(entry.sql) } }
+      })
+    statements.withLock { $0 = [] }
+    try await container.newBackgroundContext().perform { graph in
+      let roads = try graph.fetch(Road.all)
+      for road in goesBack ? roads + roads.reversed() : roads {
+        let count = try road.houses.count
+        graph.insert(House(road: road.objectID))
+        #expect(try road.houses.count == count + 1)
+      }
+    }
+    // The first statement is for one owner, so any that differs from it is for many.
+    let run = statements.withLock { $0 }
+    #expect((1...3).contains(run.count { $0 != run[0] }))
+  }
+
+  /// Links are sorted by their place, so those of many owners come mingled.
+  @Test(arguments: [TestStore.inMemory, .sqliteInMemory])
+  func ownersThatShareMembersEachKeepTheirOrder(store: TestStore) async throws {
+    struct Stop: Entity { var number = 0 }
+    struct Route: Entity {
+      var stops = ToMany<Stop>()
+
+      static var rules: [Rule<Self>] { [.relationship(\.stops, ordered: true)] }
+    }
+    let expected = (0..<60).map { route in (0..<route % 7).map { (route + $0 * 3) % 10 } }
+    let container = try await PersistentContainer.forTesting(Route.self, Stop.self, store: store)
+    try await container.transaction { graph in
+      let stops = (0..<10).map { graph.insert(Stop(number: $0)) }
+      for numbers in expected {
+        try graph.insert(Route()).stops.add(contentsOf: numbers.map { stops[$0] })
+      }
+    }
+    let found = try await container.newBackgroundContext().perform { graph in
+      try graph.fetch(Route.all).map { try $0.stops.map(\.number) }
+    }
+    #expect(found == expected)
+  }
+
   @Test(arguments: [TestStore.inMemory, .sqliteInMemory])
   func cancellingEndsALongPrefetch(store: TestStore) async throws {
     let container = try await PersistentContainer.forTesting(
