@@ -7,10 +7,12 @@ final class CombinedAccess: StoreTransaction {
   private var transactions: [any StoreTransaction] = []
   /// That of each member.
   private(set) var versions: [Int] = []
+  private var combinedVersion = 0
   private var written: Set<Int> = []
 
   init(_ store: CombinedStore, writes: Bool) throws {
     self.store = store
+    let interval = store.readOnlyVersions.idleInterval
     do {
       for member in store.members {
         let transaction = writes ? try member.store.beginTransaction() : nil
@@ -23,12 +25,20 @@ final class CombinedAccess: StoreTransaction {
       finish()
       throw error
     }
+    var readOnlySum = 0
+    for (member, version) in zip(store.members, versions) {
+      if member.isReadOnly { readOnlySum += version } else { combinedVersion += version }
+    }
+    combinedVersion +=
+      writes
+      ? store.readOnlyVersions.beginTransaction(finding: readOnlySum)
+      : store.readOnlyVersions.forReader(finding: readOnlySum, since: interval)
   }
 
   var stages: [String] { readers.flatMap(\.stages) }
   var answersSQL: Bool { readers.count(where: \.answersSQL) == 1 }
 
-  func version() -> Int { versions.reduce(0, +) }
+  func version() -> Int { combinedVersion }
   func nextID() throws -> Int64? { try readers.compactMap { try $0.nextID() }.max() }
   func structuralProblems() throws -> [String] {
     try readers.flatMap { try $0.structuralProblems() }
@@ -103,6 +113,7 @@ final class CombinedAccess: StoreTransaction {
   }
 
   func finish() {
+    if !transactions.isEmpty { store.readOnlyVersions.endTransaction() }
     for reader in readers { reader.finish() }
     readers = []
     transactions = []

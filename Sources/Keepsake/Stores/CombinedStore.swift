@@ -13,6 +13,7 @@ final class CombinedStore: PersistentStore {
   /// The member that holds each table, by table number.
   let homes: [Int]
   let spanningCommit = SpanningCommit()
+  let readOnlyVersions = ReadOnlyVersions()
 
   init(_ members: [Member], model: ObjectModel) throws {
     self.members = members

@@ -145,6 +145,29 @@ import Testing
     #expect(try await live.nextValue().snapshots.map(\.label) == ["a"])
   }
 
+  @Test(arguments: FileKind.allCases)
+  func aCommitToTheCatalogueIsNotTakenForASaveThatIsUnderWay(kind: FileKind) async throws {
+    let spy = StackSpy()
+    let stores = try await [catalogue(kind), .sqlite(folder["store"]), cache]
+    let container = try await PersistentContainer.open(
+      model: ObjectModel(Crate.self, Depot.Shelf.self, Sign.self, Hint.self),
+      store: StoreDescription(combining: stores).watched(by: spy))
+    let publisher = try await PersistentContainer.open(
+      model: ObjectModel(Sign.self), store: kind.store(in: folder, named: "catalogue"))
+    let parent = container.newBackgroundContext()
+    let child = parent.newChildContext()
+    func counts() async throws -> [Int] {
+      try await child.perform { try [$0.count(Crate.all), $0.count(Sign.all)] }
+    }
+    let save = try await HeldSave(in: parent, at: .beforeCommit, by: spy) {
+      $0.insert(Crate(label: "a"))
+    }
+    try await publisher.transaction { $0.insert(Sign(text: "entrance")) }
+    #expect(try await counts() == [1, 2])
+    try await save.finish()
+    #expect(try await counts() == [1, 2])
+  }
+
   @Test(arguments: FileKind.allCases) func eachStoreIsMigratedByItself(kind: FileKind) async throws
   {
     let (user, hints) = (kind.store(in: folder), kind.store(in: folder, named: "hints"))
