@@ -43,6 +43,9 @@ extension StoreAPI {
     func resume() throws
 
     /// Releases the store's resources. No transaction is open; readers may still be.
+    ///
+    /// If a stack is dropped without being closed, this runs on the thread that drops it, even if the
+    /// store blocks.
     func close()
   }
 }
