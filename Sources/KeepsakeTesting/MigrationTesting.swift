@@ -27,6 +27,12 @@ extension PersistentContainer {
 ///
 /// Write one to your repository at each release. A test can then check that today's model still opens
 /// the stores of every release, with no copy of the old types.
+///
+/// ```swift
+/// try SchemaRecord(model, stages: stages).write(to: url)
+/// // In a test of a later version:
+/// try await SchemaRecord(contentsOf: url).checkOpens(with: model, through: stages)
+/// ```
 public struct SchemaRecord: Codable, Sendable {
   private let entities: [EntityDescription]
   private let stages: [String]

@@ -3,6 +3,14 @@ import Keepsake
 /// Holds one save at a chosen stage, so that a test can force a race by ordering alone.
 ///
 /// Releasing the last reference to a pause lets the save go, so a test that throws does not hang.
+///
+/// ```swift
+/// let pause = spy.pauseNextSave()
+/// let save = Task { try await context.save() }
+/// try await pause.waitUntilReached()
+/// try await container.delete(Note.all)  // Overtakes the save.
+/// pause.release()
+/// ```
 public final class SavePause: Sendable {
   /// Where a save can be held.
   public enum Stage: Sendable, CaseIterable {

@@ -3,6 +3,15 @@ import Keepsake
 /// Records what a stack does, and can make it fail or wait at a chosen moment.
 ///
 /// Pass one to `forTesting`, or attach it to any store with `watched(by:)`.
+///
+/// ```swift
+/// let spy = StackSpy()
+/// let container = try await PersistentContainer.forTesting(Note.self, spy: spy)
+/// spy.failNext(.save)
+/// await #expect(throws: InjectedFault.self) {
+///   try await container.transaction { $0.insert(Note()) }
+/// }
+/// ```
 public final class StackSpy: Sendable {
   /// One save that had changes.
   public struct Save: Sendable {

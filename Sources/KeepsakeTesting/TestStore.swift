@@ -2,6 +2,13 @@ import Foundation
 import Keepsake
 
 /// A kind of store for a test to run on. Pass ``all`` as a test's arguments to run it on each.
+///
+/// ```swift
+/// @Test(arguments: TestStore.all) func startsEmpty(store: TestStore) async throws {
+///   let container = try await PersistentContainer.forTesting(Note.self, store: store)
+///   #expect(try await container.mainContext.count(Note.all) == 0)
+/// }
+/// ```
 public struct TestStore: Sendable, CustomStringConvertible {
   /// The store's name in test reports.
   public let description: String

@@ -2,6 +2,13 @@
 ///
 /// An object counts as updated if an attribute or a relationship of it changed, including a to-many
 /// relationship that changed from the other side.
+///
+/// ```swift
+/// let changes = try await context.save().changes
+/// for id in changes.updated(Note.self) where changes.didChange(\.title, of: id) {
+///   print(id, "has a new title")
+/// }
+/// ```
 public struct ChangeSet: Sendable {
   /// The changes to one table. Each list is in order of ID.
   struct Entry: Sendable {

@@ -1,4 +1,9 @@
 /// What opening a store would do to it.
+///
+/// ```swift
+/// let plan = try await PersistentContainer.migrationPlan(model: model, store: .sqlite(url))
+/// if plan.isNeeded { print(plan.differences, plan.obstacles) }
+/// ```
 public struct MigrationPlan: Sendable, Equatable {
   /// How the store's model differs from the one given.
   public internal(set) var differences: [String] = []

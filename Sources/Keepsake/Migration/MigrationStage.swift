@@ -7,6 +7,15 @@
 /// name or its new one; what the model has added is there, with its default. Constraints are checked
 /// after the last stage. A stage that converts or removes something is passed over in a store that has
 /// none of those things.
+///
+/// ```swift
+/// let stage = MigrationStage("Parse the age", converting: ["Person.age"]) { migration in
+///   try migration.forEach("Person") { person in
+///     try person.set("age", to: Int(person.oldValue("age", as: String.self)))
+///   }
+/// }
+/// let store = StoreDescription.sqlite(url).migrating(through: [stage])
+/// ```
 public struct MigrationStage: Sendable {
   /// The name under which the store records that the stage has run.
   public let name: String

@@ -2,6 +2,11 @@
 ///
 /// An ID is final from the moment of insertion, is never reused, and works in every context of its
 /// store. An optional ID in an entity is a to-one relationship.
+///
+/// ```swift
+/// let id = try await container.transaction { $0.insert(Note(title: "Rest")).objectID }
+/// let note = try await container.mainContext.existingObject(with: id)
+/// ```
 public struct ObjectID<T: Entity>: Hashable, Comparable, Sendable {
   /// The number that identifies the object within its store.
   public let number: Int64

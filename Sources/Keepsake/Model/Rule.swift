@@ -1,4 +1,15 @@
 /// An index, constraint, relationship or hook of an entity.
+///
+/// ```swift
+/// struct Shelf: Entity {
+///   var name = ""
+///   var notes = ToMany<Note>()
+///
+///   static var rules: [Rule<Self>] {
+///     [.unique(\.name), .length(\.name, 1...80), .relationship(\.notes, ordered: true)]
+///   }
+/// }
+/// ```
 public struct Rule<T: Entity>: Sendable {
   enum Kind: Sendable {
     case index([PropertyKey])

@@ -1,6 +1,12 @@
 /// An immutable copy of an object, safe to pass anywhere.
 ///
 /// Read the entity's properties directly on the snapshot. A to-one relationship reads as its ID.
+///
+/// ```swift
+/// let note = try await context.existingObject(with: id)
+/// print(note.title)
+/// try await context.update(note) { $0.isDone = true }  // Conflicts if it has changed since.
+/// ```
 @dynamicMemberLookup
 public struct Snapshot<T: Entity>: Sendable {
   /// The ID of the object.

@@ -2,6 +2,14 @@
 ///
 /// The value holds no members, and assigning one has no effect. Reach the members through a
 /// ``Managed`` object or in a query.
+///
+/// ```swift
+/// struct Artist: Entity {
+///   var albums = ToMany<Album>()
+///
+///   static var rules: [Rule<Self>] { [.relationship(\.albums, onDelete: .cascade)] }
+/// }
+/// ```
 public struct ToMany<Destination: Entity>: Hashable, Codable, Sendable {
   /// A field of no size has no offset of its own, by which a key path could be told apart.
   private var padding: UInt8 = 0

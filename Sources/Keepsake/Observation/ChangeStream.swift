@@ -4,6 +4,12 @@
 /// anyone iterates it. A consumer never holds up a writer. If one falls more than 1,024 change sets
 /// or about a million objects behind, the oldest are dropped, and ``ChangeSet/droppedCount`` says
 /// so. The sequence ends when its task is cancelled or its container closes.
+///
+/// ```swift
+/// for await changes in container.saves() {
+///   print(changes.inserted(Note.self).count, "new notes")
+/// }
+/// ```
 public struct ChangeStream: AsyncSequence, Sendable {
   private let buffer: Buffer
   private let subscription: ChangeHub.Subscription

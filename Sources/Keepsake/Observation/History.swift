@@ -1,6 +1,15 @@
 import Foundation
 
 /// A place in a store's history. Keep it to ask later for what has happened since.
+///
+/// ```swift
+/// var token = try await container.currentHistoryToken()
+/// // Later, perhaps in another run:
+/// for entry in try await container.history(since: token) {
+///   print(entry.changes.deleted(Note.self))
+///   token = entry.token
+/// }
+/// ```
 public struct HistoryToken: Codable, Hashable, Comparable, Sendable {
   let log: UUID
   let sequence: Int64

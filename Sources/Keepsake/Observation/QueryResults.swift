@@ -88,6 +88,12 @@ extension TableSchema {
 }
 
 /// One result of a live query, divided by a key.
+///
+/// ```swift
+/// for try await results in context.observe(Note.all, sectionedBy: \.isDone) {
+///   for section in results.sections { print(section.key, section.snapshots.count) }
+/// }
+/// ```
 public struct SectionedResults<Key: Hashable & Sendable, T: Entity>: Sendable {
   /// The objects that have one key.
   public struct Section: Sendable, Identifiable {

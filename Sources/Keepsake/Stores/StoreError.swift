@@ -1,4 +1,12 @@
 /// A failure of a store, rather than of the data being saved.
+///
+/// ```swift
+/// do {
+///   try await context.save()
+/// } catch let error as StoreError where error.reason == .diskFull {
+///   print("Free some space, and save again.")
+/// }
+/// ```
 public struct StoreError: KeepsakeError, Equatable {
   /// The kinds of failure.
   public enum Reason: Sendable, Equatable {

@@ -2,6 +2,12 @@ import Foundation
 import Keepsake
 
 /// The conversion of a Core Data SQLite store into a store of Keepsake's, and what it found.
+///
+/// ```swift
+/// let result = try await CoreDataImport.run(
+///   store: URL(filePath: "Old.sqlite"), model: URL(filePath: "Shop.xcdatamodeld"), to: .sqlite(url))
+/// print(result.objectCounts)
+/// ```
 public struct CoreDataImport: Sendable {
   /// The version of the model that the source was made with. The new store has its `objectModel`.
   public let model: CoreDataModel

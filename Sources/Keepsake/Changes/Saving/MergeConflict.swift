@@ -84,6 +84,15 @@ extension MergeConflict: CustomReflectable {
 }
 
 /// A save that failed because of conflicts. The changes are still pending.
+///
+/// ```swift
+/// do {
+///   try await context.save()
+/// } catch let error as MergeConflictError {
+///   for conflict in error.conflicts { print(conflict.object, conflict.theirProperties) }
+///   await context.rollback()
+/// }
+/// ```
 public struct MergeConflictError: KeepsakeError {
   /// Every conflict, one for each object.
   public let conflicts: [MergeConflict]

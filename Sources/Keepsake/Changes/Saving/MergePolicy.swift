@@ -1,6 +1,11 @@
 /// What a save does with an object that someone else has changed since this context's base.
 ///
 /// Additions to and removals from a to-many relationship never conflict: they combine.
+///
+/// ```swift
+/// let importer = container.newBackgroundContext(mergePolicy: .storeTrump)
+/// container.mainContext.mergePolicy = .objectTrump
+/// ```
 public enum MergePolicy: Sendable, CaseIterable {
   /// The save throws a ``MergeConflictError``.
   case error

@@ -1,4 +1,12 @@
 /// A save that failed because its end state breaks the model's rules. The changes are still pending.
+///
+/// ```swift
+/// do {
+///   try await context.save()
+/// } catch let error as ObjectValidationError {
+///   for failure in error.failures { print(failure.object, failure.properties, failure.reason) }
+/// }
+/// ```
 public struct ObjectValidationError: KeepsakeError, Equatable {
   /// One way in which one object breaks a rule.
   public struct Failure: Sendable, Equatable, CustomStringConvertible {

@@ -3,6 +3,12 @@ import Observation
 /// The results of a query, kept up to date on the main actor, to back a view.
 ///
 /// It has its first results as soon as it is made, and stops following the query when it is released.
+///
+/// ```swift
+/// let list = LiveResults(Note.all.sorted(by: \.title), in: container.mainContext)
+/// print(list.snapshots.map(\.title))
+/// list.query = list.query.filter { !$0.isDone }
+/// ```
 @MainActor
 public final class LiveResults<T: Entity>: Observable {
   private let context: ObjectContext

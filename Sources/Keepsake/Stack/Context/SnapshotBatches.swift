@@ -3,6 +3,12 @@
 /// No object comes twice, whatever is changed or saved meanwhile, and one that no longer matches when
 /// its turn comes is left out. Memory is flat for a query that goes in order of ID. For one that is
 /// sorted or uses a range of an index, the order is fixed at the start, at 8 bytes for each object.
+///
+/// ```swift
+/// for try await notes in context.batches(of: Note.all, size: 500) {
+///   print(notes.map(\.title))
+/// }
+/// ```
 public struct SnapshotBatches<T: Entity>: AsyncSequence, Sendable {
   let context: ObjectContext
   let query: Query<T>
