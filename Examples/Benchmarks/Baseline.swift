@@ -162,14 +162,13 @@ actor Baseline {
     sqlite3_bind_text(statement, index, text, Int32(text.utf8.count), keepsake_transient())
   }
 
-  private func inTransaction(_ begin: String = "BEGIN IMMEDIATE", _ body: () throws -> Void) throws
-  {
+  func inTransaction(_ begin: String = "BEGIN IMMEDIATE", _ body: () throws -> Void) throws {
     try run(statement(begin))
     try body()
     try run(statement("COMMIT"))
   }
 
-  private func statement(_ sql: String) throws -> OpaquePointer {
+  func statement(_ sql: String) throws -> OpaquePointer {
     if let cached = statements[sql] { return cached }
     var prepared: OpaquePointer?
     try check(sqlite3_prepare_v2(database, sql, -1, &prepared, nil))
@@ -178,12 +177,12 @@ actor Baseline {
     return prepared
   }
 
-  private func run(_ statement: OpaquePointer) throws {
+  func run(_ statement: OpaquePointer) throws {
     sqlite3_step(statement)
     try check(sqlite3_reset(statement))
   }
 
-  private func check(_ code: Int32) throws {
+  func check(_ code: Int32) throws {
     if code != SQLITE_OK { throw Failure(message: String(cString: sqlite3_errmsg(database))) }
   }
 }

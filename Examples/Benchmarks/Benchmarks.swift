@@ -9,6 +9,8 @@ enum Benchmarks {
 
     suites:
       peers        the standard workloads, against hand-written SQLite (the default)
+      app          a mail app's screens and saves, against hand-written SQLite
+      shop         a shop's screens, against hand-written SQLite
       variants     other forms of those workloads, which have no targets
       files        opening and saving the XML and binary stores
       features     each feature at N rows, against ten times its cost at a tenth of N
@@ -21,8 +23,9 @@ enum Benchmarks {
       --in KIND    the context for the fetches and bulk saves of peers: background, main or child
       --json       print the results as JSON
       --cold       leave out the round that warms up
-      --rounds N   take the median of N rounds (7)
-      --rows N     the size of the large workloads (100000; for features and tools, a multiple of 200)
+      --rounds N   take the median of N rounds (7; for app and shop, 3)
+      --rows N     the size of the large workloads (100000; for features and tools, a multiple of 200),
+                   or the app's messages (300000) or the shop's order lines (200000), at least 3000
       --only TEXT  run only the workloads whose names contain TEXT
     """
 
@@ -37,7 +40,9 @@ enum Benchmarks {
 
   @concurrent
   private static func run(_ arguments: [String]) async throws {
-    var (isJSON, rounds, rows, only, suite) = (false, 7, 100_000, "", "peers")
+    var (isJSON, only, suite) = (false, "", "peers")
+    var givenRounds: Int?
+    var givenRows: Int?
     var (rest, store, warmsUp, kind) = (arguments[...], "sqlite", true, ContextKind.background)
     defer { Trial.writtenLibraries.withLock { $0 = [:] } }
     func number() throws -> Int {
@@ -50,8 +55,8 @@ enum Benchmarks {
       switch argument {
       case "--json": isJSON = true
       case "--cold": warmsUp = false
-      case "--rounds": rounds = try number()
-      case "--rows": rows = try number()
+      case "--rounds": givenRounds = try number()
+      case "--rows": givenRows = try number()
       case "--only": only = rest.popFirst() ?? ""
       case "--store": store = rest.popFirst() ?? ""
       case "--in":
@@ -80,9 +85,14 @@ enum Benchmarks {
       }
       return
     }
+    let appSize = ["app": MailSample.fullSize, "shop": ShopSample.fullSize][suite]
+    let rows = givenRows ?? appSize ?? 100_000
+    let rounds = givenRounds ?? (appSize == nil ? 7 : 3)
     let workloads: [Workload] =
       switch suite {
       case "peers": Workload.rows(rows, in: kind) + Workload.saves + Workload.graphs(in: kind)
+      case "app" where rows >= 3_000: MailSample(size: rows).workloads
+      case "shop" where rows >= 3_000: ShopSample(size: rows).workloads
       case "variants": Workload.variants(rows) + Workload.calls(rows)
       case "files": Workload.fileStores(rows)
       case "features" where rows.isMultiple(of: 200): Workload.features(rows, store: store)

@@ -16,12 +16,16 @@ struct Cost: Sendable {
     cost.wall *= factor
     cost.cpu *= factor
   }
+
+  static func / (cost: Cost, divisor: Int) -> Cost {
+    Cost(wall: cost.wall / divisor, cpu: cost.cpu / divisor)
+  }
 }
 
 /// Reads the wall clock and the process's processor clock together.
 struct Stopwatch {
   /// Longer than any delay before deferred work starts, and than a usual sync of the disk.
-  private static let quietSpell = Duration.milliseconds(50)
+  static let quietSpell = Duration.milliseconds(50)
   /// Waking from the spell itself takes a small part of this.
   private static let idleCost = Duration.microseconds(500)
 
@@ -34,17 +38,17 @@ struct Stopwatch {
   }
 
   /// The wall time so far, and the processor time up to when every thread has gone quiet.
-  func readingWithDeferredWork() async throws -> Cost {
+  func readingWithDeferredWork(spell: Duration = quietSpell) async throws -> Cost {
     let wall = start.duration(to: .now)
-    return Cost(wall: wall, cpu: try await Self.waitForQuiet() - cpuAtStart)
+    return Cost(wall: wall, cpu: try await Self.waitForQuiet(spell: spell) - cpuAtStart)
   }
 
   /// Waits for a spell in which no thread works, and returns the processor time at its start.
   @discardableResult
-  static func waitForQuiet() async throws -> Duration {
+  static func waitForQuiet(spell: Duration = quietSpell) async throws -> Duration {
     while true {
       let before = processorTime
-      try await Task.sleep(for: quietSpell)
+      try await Task.sleep(for: spell)
       if processorTime - before < idleCost { return before }
     }
   }

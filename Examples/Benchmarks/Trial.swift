@@ -24,6 +24,23 @@ final class Trial {
     return value
   }
 
+  /// Repeats a read until it has taken long enough to time, and counts the mean cost of one call.
+  func measureRepeating<Value>(_ read: () async throws -> Value) async throws -> Value {
+    // A read leaves no sync of the disk to wait for.
+    let spell = Duration.milliseconds(5)
+    try await Stopwatch.waitForQuiet(spell: spell)
+    let end = ContinuousClock.now + .milliseconds(20)
+    let stopwatch = Stopwatch()
+    var value = try await read()
+    var calls = 1
+    while ContinuousClock.now < end {
+      value = try await read()
+      calls += 1
+    }
+    cost += try await stopwatch.readingWithDeferredWork(spell: spell) / calls
+    return value
+  }
+
   /// Times work while something else runs on purpose, so that only its wall time means anything.
   func measureAmidOtherWork(_ work: () async throws -> Void) async rethrows {
     let stopwatch = Stopwatch()
@@ -38,7 +55,12 @@ final class Trial {
     try await seeder.insert(items)
     try await seeder.insert(parents, into: "parent")
     await seeder.close()
-    let baseline = try Baseline(path: url("baseline").path)
+    return try baseline(at: url("baseline"))
+  }
+
+  /// Opens a baseline database until the end of the trial.
+  func baseline(at url: URL) throws -> Baseline {
+    let baseline = try Baseline(path: url.path)
     closers.append { await baseline.close() }
     return baseline
   }

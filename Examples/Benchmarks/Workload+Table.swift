@@ -10,10 +10,11 @@ extension Workload.Result {
 
   var tableRow: String {
     func text(_ figure: Double?) -> String { figure.map { String(format: "%.2f", $0) } ?? "" }
+    func time(_ figure: Double) -> String { String(format: figure < 1 ? "%.4f" : "%.2f", figure) }
     let times = [wall, cpu].flatMap {
-      [$0.referenceMilliseconds, $0.keepsakeMilliseconds, $0.ratio]
+      [time($0.referenceMilliseconds), time($0.keepsakeMilliseconds), text($0.ratio)]
     }
-    let cells = [name] + times.map(text) + [judge.rawValue, text(required), text(goal)]
+    let cells = [name] + times + [judge.rawValue, text(required), text(goal)]
     return "| \(cells.joined(separator: " | ")) |"
   }
 }
