@@ -10,7 +10,11 @@ struct Note: Entity {
 }
 
 struct Folder: Entity { var name = "" }
-struct Album: Entity { var songs = ToMany<Song>() }
+struct Album: Entity {
+  var title = ""
+  var songs = ToMany<Song>()
+}
+
 struct Song: Entity { var title = "" }
 struct Camper: Entity { var fullName = "" }
 struct Reservation: Entity { var camper: ObjectID<Camper>? }

@@ -62,6 +62,7 @@ public final class ObjectGraph {
   func edit<Result>(_ body: (RowEditor) throws -> Result) throws -> Result {
     try operate { operation in
       try operation.flush()
+      operation.loadCountedCollections()
       let count = operation.editor.journal.count
       do {
         return try body(operation.editor)

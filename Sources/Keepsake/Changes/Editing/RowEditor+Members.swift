@@ -38,6 +38,27 @@ extension RowEditor {
     for (owner, member) in pairs { try byID[member].map { try body(owner, $0) } }
   }
 
+  /// Counts an owner's members without reading them.
+  ///
+  /// - Parameters:
+  ///   - member: The only one to look for, or nil for all.
+  ///   - limit: The number at which to stop.
+  func countMembers(
+    of owner: Int64, in table: TableSchema, relationship: Int, only member: Int64?, limit: Int?
+  ) throws -> Int {
+    let path = ColumnPath(scope: 0, start: table)
+    guard let (all, each) = model.members(of: path, relationship: relationship, scope: 0) else {
+      return 0
+    }
+    var request = all.request(owner: owner)
+    let isMember = member.map {
+      all.table.condition(each.links.first?.column, equals: .integer($0))
+    }
+    request.filter = .allOf([request.filter, all.filter, isMember ?? .always])
+    request.limit = limit
+    return try source().count(request)
+  }
+
   private func linkedPairs(of owners: [Int64], _ links: LinkAccess) throws -> [(Int64, Int64)] {
     let key = links.position ?? links.member
     return try rows(in: model.tables[links.table], where: links.owner, isIn: owners)

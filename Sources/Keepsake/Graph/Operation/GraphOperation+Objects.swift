@@ -61,6 +61,7 @@ extension GraphOperation {
   /// Brings the pending changes up to date with the objects.
   func flush() throws {
     guard !unflushed.isEmpty else { return }
+    loadCountedCollections()
     do {
       editor.reserveJournal(unflushed.count)
       for object in unflushed { try flush(object) }

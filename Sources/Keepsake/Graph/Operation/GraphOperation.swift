@@ -28,6 +28,9 @@ final class GraphOperation {
   /// By table number, where the next copy of a struct goes.
   @exclusivity(unchecked) var copies: [StructCopies?] = []
 
+  /// Loads the collections that have only been counted. It must run before any row changes.
+  var loadsOfCounted: [() -> Void] = []
+
   private let reading: StoreReading
   private var loader: RelationshipLoader?
 
@@ -57,6 +60,10 @@ final class GraphOperation {
     return try editor.source()
   }
 
+  func loadCountedCollections() {
+    while let load = loadsOfCounted.popLast() { load() }
+  }
+
   func fail(_ error: any Error) {
     failure = failure ?? error
   }
@@ -64,6 +71,7 @@ final class GraphOperation {
   /// Makes the operation's changes the graph's, unless anything has failed.
   func keepChanges() throws {
     try flush()
+    loadCountedCollections()
     if let failure { throw failure }
     assert(invariantsHold)
     graph.layers.keep(editor.changes, edits: editor.journal)

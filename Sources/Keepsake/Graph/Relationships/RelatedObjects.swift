@@ -1,12 +1,12 @@
 /// The members of a to-many relationship, in its order if it has one and otherwise by ID.
 ///
-/// Adding and removing do not load the members. Reading loads them once, and the collection then
-/// stays as it is, unless it is changed through its own methods; so a loop may edit or delete what
-/// it goes through.
+/// Adding and removing do not load the members, and nor do `count`, `isEmpty` and `contains`. Once it
+/// has been read or counted, the collection stays as it is, unless it is changed through its own
+/// methods; so a loop may edit or delete what it goes through.
 ///
 /// If the members cannot be loaded, the enclosing `perform` throws and keeps nothing. Until then the
 /// collection is not empty, and has a blank object in place of each that it lacks. On the main graph
-/// outside `perform`, getting the collection from its owner throws.
+/// outside `perform`, getting the collection from its owner loads it, and throws.
 ///
 /// ```swift
 /// try album.songs.add(graph.insert(Song(title: "Finale")))
@@ -15,6 +15,11 @@
 public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   private enum Contents {
     case unread
+
+    /// The program knows that there are members, and perhaps how many. They are loaded before any row
+    /// changes, if the collection is still held then.
+    case counted(Int?)
+
     case loaded(ArraySlice<AnyManaged>)
     /// Not even the number of members is known, so every position has this.
     case unknown(blank: Managed<T>)
@@ -23,8 +28,8 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   /// From this many members, changing a relationship again and again on the main graph does not load it.
   private static var largeCount: Int { 256 }
 
-  private let owner: AnyManaged
-  private let table: TableSchema
+  let owner: AnyManaged
+  let table: TableSchema
   private let number: Int
   private let make: GraphOperation.MakeObjects
   private var contents = Contents.unread
@@ -47,13 +52,14 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     }
   }
 
-  private var graph: ObjectGraph { owner.owningGraph }
-  private var relationship: RelationshipSchema { table.relationships[number] }
+  var graph: ObjectGraph { owner.owningGraph }
+  var relationship: RelationshipSchema { table.relationships[number] }
 
-  private func load() throws -> ArraySlice<AnyManaged> {
+  /// - Parameter isUpToDate: Whether to show properties that have been set since the last flush.
+  func load(isUpToDate: Bool = true) throws -> ArraySlice<AnyManaged> {
     try graph.operate { operation in
       try owner.check(belongsTo: graph, mayBeDeleted: true)
-      try operation.flush()
+      if isUpToDate { try operation.flush() }
       return try operation.relationships.members(of: owner, in: table, relationship: number) {
         try make(operation)
       }
@@ -61,7 +67,7 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
   }
 
   /// Returns as much as can be had after a failure that is already sure to be thrown.
-  private func salvage() -> Contents {
+  private func salvage(count: Int?) -> Contents {
     func blank() -> Managed<T> { Managed(T(), graph: graph, id: 0, fields: nil, state: .inserted) }
     let found = try? Cancellation.ignoring {
       try graph.operate { operation in
@@ -72,7 +78,9 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
         return rows.values.joined().map { (try? make($0)) ?? blank() }
       }
     }
-    return found.map { .loaded($0[...]) } ?? .unknown(blank: blank())
+    guard let count = count ?? found?.count else { return .unknown(blank: blank()) }
+    let known = found?.prefix(count) ?? []
+    return .loaded(known + (known.count..<count).map { _ in blank() })
   }
 
   @usableFromInline var members: ArraySlice<AnyManaged> {
@@ -80,10 +88,91 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     switch contents {
     case .loaded(let members): return members
     case .unknown(let blank): return [blank]
-    case .unread:
-      contents = graph.deferringFailure(load).map(Contents.loaded) ?? salvage()
+    case .unread, .counted:
+      let isUpToDate = if case .unread = contents { true } else { false }
+      let count = takeCount()
+      contents =
+        graph.deferringFailure { .loaded(try load(isUpToDate: isUpToDate)) }
+        ?? salvage(count: count)
       return self.members
     }
+  }
+
+  /// Returns the count that the program has been given, and forgets it, so that a flush loads nothing.
+  private func takeCount() -> Int? {
+    defer { contents = .unread }
+    if case .counted(let count) = contents { return count }
+    return nil
+  }
+
+  /// Asks the store for the number of members, and returns nil if the loaded ones are to be used.
+  private func storedCount(only member: Int64? = nil, limit: Int? = nil) -> Int? {
+    guard let operation = graph.operation else { return nil }
+    func count() throws -> Int? {
+      try owner.check(belongsTo: graph, mayBeDeleted: true)
+      try operation.flush()
+      guard isUnloaded,
+        try operation.relationships.shouldCount(of: owner, in: table, relationship: number)
+      else { return nil }
+      return try operation.editor.countMembers(
+        of: owner.rowID, in: table, relationship: number, only: member, limit: limit)
+    }
+    guard isUnloaded else { return nil }
+    if let count = graph.deferringFailure(count) { return count }
+    if isUnloaded { contents = salvage(count: takeCount()) }
+    return nil
+  }
+
+  private var isUnloaded: Bool {
+    switch contents {
+    case .unread, .counted: true
+    case .loaded, .unknown: false
+    }
+  }
+
+  /// Keeps the collection as it is from now on, given its count or, for nil, that it is not empty.
+  private func fix(count: Int?) {
+    contents = count == 0 ? .loaded([]) : .counted(count)
+    graph.operation?.loadsOfCounted.append { [weak self] in
+      if case .counted = self?.contents { _ = self?.members }
+    }
+  }
+
+  /// The number of members.
+  public var count: Int {
+    if case .counted(let count?) = contents, graph.operation != nil { return count }
+    guard let count = storedCount() else { return members.count }
+    fix(count: count)
+    return count
+  }
+
+  /// Whether there are no members.
+  public var isEmpty: Bool {
+    if case .counted = contents, graph.operation != nil { return false }
+    guard let count = storedCount(limit: 1) else { return members.isEmpty }
+    fix(count: count == 0 ? 0 : nil)
+    return count == 0
+  }
+
+  /// Whether an object is a member.
+  public func contains(_ object: Managed<T>) -> Bool {
+    object.owningGraph === graph && contains(object.objectID)
+  }
+
+  /// Whether the object with this ID is a member.
+  public func contains(_ id: ObjectID<T>) -> Bool {
+    storedCount(only: id.number, limit: 1).map { $0 > 0 }
+      ?? members.contains { $0.rowID == id.number }
+  }
+
+  /// Returns what `transform` makes of each member.
+  // The standard library's would have them counted first.
+  @inlinable
+  public func map<Result, Failure>(_ transform: (Managed<T>) throws(Failure) -> Result)
+    throws(Failure)
+    -> [Result]
+  {
+    try members.map { member throws(Failure) in try transform(Self.typed(member)) }
   }
 
   /// Zero.
@@ -140,95 +229,16 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     unsafeDowncast(member, to: Managed<T>.self)
   }
 
-  /// Adds an object, at the end if there is an order. Adding a member changes nothing.
-  public func add(_ object: Managed<T>) throws { try add(id(of: object)) }
-
-  /// Adds an object by its ID. It is an error if there is no such object.
-  public func add(_ id: ObjectID<T>) throws {
-    try edit { editor in
-      let destination = editor.model.tables[relationship.destination]
-      let known = graph.objects[id.number, destination]
-      let isKnown = known.flatMap { graph.operation?.standsForItsRow($0) }
-      guard try isKnown == true || editor.row(id.number, in: destination.number) != nil else {
-        throw ObjectError(destination, id.number, .notFound)
-      }
-      try editor.add(id.number, to: owner.rowID, relationship)
-    }
-  }
-
-  /// Adds objects in turn.
-  public func add(contentsOf objects: some Sequence<Managed<T>>) throws {
-    let objects = Array(objects)
-    try edit { _ in for object in objects { try add(object) } }
-  }
-
-  /// Removes an object, without deleting it. Removing one that is not a member changes nothing.
-  public func remove(_ object: Managed<T>) throws {
-    try remove(id(of: object, mayBeDeleted: true))
-  }
-
-  /// Removes an object by its ID.
-  public func remove(_ id: ObjectID<T>) throws {
-    try edit { try $0.remove(id.number, from: owner.rowID, relationship) }
-  }
-
-  /// Removes every member, without deleting any.
-  public func removeAll() throws { try replace(with: []) }
-
-  /// Makes these objects the members, in this order if there is one.
-  public func replace(with objects: [Managed<T>]) throws {
-    try edit { _ in
-      var seen: Set<Managed<T>> = []
-      let wanted = objects.filter { seen.insert($0).inserted }
-      for object in wanted { _ = try id(of: object) }
-      let current = try load().map(Self.typed)
-      // With an order, those that are not already in their place are added again at the end.
-      var place = wanted.startIndex
-      for member in current {
-        if relationship.order == nil
-          ? seen.contains(member) : place < wanted.endIndex && wanted[place] === member
-        {
-          place += 1
-        } else {
-          try remove(member)
-        }
-      }
-      try add(contentsOf: relationship.order == nil ? wanted[...] : wanted[place...])
-    }
-  }
-
-  /// Puts an object at a position in an ordered relationship, moving it if it is a member.
-  public func insert(_ object: Managed<T>, at position: Int) throws {
-    try place(object, at: position, mustBeMember: false)
-  }
-
-  /// Moves a member of an ordered relationship, so that it ends up at a position.
-  public func move(_ object: Managed<T>, to position: Int) throws {
-    try place(object, at: position, mustBeMember: true)
-  }
-
-  private func place(_ object: Managed<T>, at position: Int, mustBeMember: Bool) throws {
-    try edit { editor in
-      try editor.place(
-        id(of: object).number, at: position, under: owner.rowID, in: table,
-        relationship, mustBeMember: mustBeMember)
-    }
-  }
-
-  private func edit(_ body: (RowEditor) throws -> Void) throws {
+  func edit(_ body: (RowEditor) throws -> Void) throws {
     if case .loaded(let members) = contents, members.count >= Self.largeCount {
       owner.held?.onlyEdited.insert(number)
     }
+    if case .counted = contents { contents = .unread }
     defer { contents = .unread }
     try graph.edit { editor in
       try owner.check(belongsTo: graph)
       try body(editor)
     }
-  }
-
-  private func id(of object: Managed<T>, mayBeDeleted: Bool = false) throws -> ObjectID<T> {
-    try object.check(belongsTo: graph, mayBeDeleted: mayBeDeleted)
-    return object.objectID
   }
 }
 

@@ -6,6 +6,10 @@ final class RelationshipLoader {
   /// What is known of one relationship of one table.
   private final class Walk {
     var readAhead = ReadAhead()
+    /// The owner that was last counted, if its members have not been read since.
+    var counted: Int64?
+    /// For how many owners in a row a count was followed by a read, as in `Array(members)`.
+    var countsThatWereRead = 0
     /// The members of each owner, as of `journalCount` changes.
     var lists: [Int64: ArraySlice<AnyManaged>] = [:]
   }
@@ -33,6 +37,10 @@ final class RelationshipLoader {
     maker: () throws -> (Row) throws -> AnyManaged
   ) throws -> ArraySlice<AnyManaged> {
     let walk = walk(Key(table: table.number, relationship: number))
+    if walk.counted == owner.rowID {
+      walk.counted = nil
+      walk.countsThatWereRead += 1
+    }
     let ahead = walk.readAhead.owners(visiting: objects.ids(from: owner.rowID, in: table))
     if let known = walk.lists[owner.rowID] { return known }
     try adoptRows(prefetchedWith: owner)
@@ -75,6 +83,21 @@ final class RelationshipLoader {
     }
     if walk.lists[owner.rowID] == nil { try load([owner.rowID], atMost: .max) }
     return walk.lists[owner.rowID] ?? []
+  }
+
+  /// Whether to have the store count the members. Not if they are at hand, or are about to be read.
+  func shouldCount(of owner: AnyManaged, in table: TableSchema, relationship number: Int) throws
+    -> Bool
+  {
+    try adoptRows(prefetchedWith: owner)
+    let walk = walk(Key(table: table.number, relationship: number))
+    guard walk.lists[owner.rowID] == nil, walk.countsThatWereRead < 3,
+      let (table, column) = table.relationships[number].ownerColumn,
+      cached?.cache.rows(in: table, where: column, equals: owner.rowID) == nil
+    else { return false }
+    if walk.counted != nil { walk.countsThatWereRead = 0 }
+    walk.counted = owner.rowID
+    return true
   }
 
   /// Reads a chain of relationships for many objects, with a query or two for each step.

@@ -3,13 +3,13 @@ struct QueryResolver {
   let model: ObjectModel
   let table: TableSchema
   /// For each enclosing closure over members, the way to its member.
-  private var scopes: [(scope: QueryScope, member: ColumnPath)] = []
+  var scopes: [(scope: QueryScope, member: ColumnPath)] = []
 
   /// The number of enclosing ``Members``.
-  private var depth = 0
+  var depth = 0
 
   /// Set while what is resolved is about groups. It collects their aggregates.
-  private var group: GroupColumns?
+  var group: GroupColumns?
 
   init(model: ObjectModel, table: TableSchema, group: GroupColumns? = nil) {
     self.model = model
@@ -87,44 +87,6 @@ struct QueryResolver {
     return parts
   }
 
-  private func hasMember(_ node: QueryNode) throws -> Condition {
-    guard case .exists(let path, let scope, let filter) = node.kind else {
-      return try condition(node)
-    }
-    guard group == nil else { return try groupHasMember(path, scope, filter) }
-    var inner = self
-    var members = try inner.enter(path, scope)
-    members.filter = .allOf([members.filter, try inner.condition(filter)])
-    return .exists(members)
-  }
-
-  private func groupHasMember(_ path: PropertyPath, _ scope: QueryScope, _ filter: QueryNode) throws
-    -> Condition
-  {
-    .compare(try operand(.count(path, scope, where: filter)), .greater, .constant(.integer(0)))
-  }
-
-  private func aggregate(_ node: QueryNode) throws -> Operand {
-    guard case .aggregate(let function, let value, let path, let scope, let filter) = node.kind
-    else { return try operand(node) }
-    var inner = self
-    var members =
-      try group != nil && path.steps.isEmpty ? inner.enterGroup(scope) : inner.enter(path, scope)
-    let condition = try inner.condition(filter)
-    let aggregate = try inner.aggregate(function, of: value)
-    if let group { return group.column(for: aggregate, where: condition) }
-    members.filter = .allOf([members.filter, condition])
-    return .aggregate(aggregate, members)
-  }
-
-  func aggregate(_ function: Aggregate.Function, of node: QueryNode) throws -> Aggregate {
-    let aggregate = Aggregate(function, of: try orderedOperand(node))
-    guard !aggregate.isSum || aggregate.operand.type?.isNumber != false else {
-      throw error(aggregate.operand, .unsupported("is not a number, so it cannot be added up"))
-    }
-    return aggregate
-  }
-
   private func calculation(_ node: QueryNode) throws -> Operand {
     guard case .calculation(let function, let nodes, let type) = node.kind else {
       return try operand(node)
@@ -172,39 +134,8 @@ struct QueryResolver {
     }
   }
 
-  /// Makes `scope` stand for an object of a group, which is the row under test.
-  private mutating func enterGroup(_ scope: QueryScope) -> Members {
-    let row = ColumnPath(scope: 0, start: table)
-    group = nil
-    scopes.append((scope, row))
-    return Members(owner: row, table: table, column: 0, scope: 0, filter: .always)
-  }
-
-  /// Makes `scope` stand for a member of a relationship, and returns all of the members.
-  private mutating func enter(_ path: PropertyPath, _ scope: QueryScope) throws -> Members {
-    let (owner, property) = try resolve(path)
-    let relationship = property?.relationship.map { owner.table.relationships[$0] }
-    let destination = model.tables[relationship?.destination ?? table.number]
-    depth += 1
-    var member = ColumnPath(scope: depth, start: destination)
-    var column = 0
-    switch relationship?.storage {
-    case .foreignKey(let key, _): column = key
-    case .links(let links):
-      column = links.owner
-      member = ColumnPath(scope: depth, start: model.tables[links.table])
-        .following(links.member, to: destination)
-    case .toOne, nil:
-      throw QueryError(
-        owner.table.name, property?.name, .unsupported("is not a to-many relationship"))
-    }
-    scopes.append((scope, member))
-    return Members(
-      owner: owner, table: member.start, column: column, scope: depth, filter: member.isPresent)
-  }
-
   /// Returns the object that has the path's last property, and that property.
-  private func resolve(_ path: PropertyPath) throws -> (owner: ColumnPath, property: Property?) {
+  func resolve(_ path: PropertyPath) throws -> (owner: ColumnPath, property: Property?) {
     guard path.steps.count <= QueryError.nestingLimit else {
       throw QueryError(table.name, nil, .tooDeep)
     }

@@ -102,7 +102,7 @@ import Testing
     statements.withLock { $0 = 0 }
     try await container.newBackgroundContext().perform { graph in
       for road in try graph.fetch(Road.all) where road.number.isMultiple(of: 2) {
-        _ = try road.houses.count
+        _ = try road.houses.map(\.objectID).count
       }
     }
     #expect(statements.withLock { $0 } == Self.count / 2)
@@ -119,9 +119,9 @@ import Testing
     try await container.newBackgroundContext().perform { graph in
       let roads = try graph.fetch(Road.all)
       for road in goesBack ? roads + roads.reversed() : roads {
-        let count = try road.houses.count
+        let count = try road.houses.map(\.objectID).count
         graph.insert(House(road: road.objectID))
-        #expect(try road.houses.count == count + 1)
+        #expect(try road.houses.map(\.objectID).count == count + 1)
       }
     }
     // The first statement is for one owner, so any that differs from it is for many.

@@ -110,7 +110,7 @@ import Testing
         let tray = try graph.existingObject(with: id)
         withUnsafeCurrentTask { $0?.cancel() }
         let coins = try tray.coins
-        #expect(coins.count == size)
+        #expect(coins.map(\.objectID).count == size)
       }
     }
     await #expect(throws: CancellationError.self) { try await reader.value }
