@@ -65,6 +65,9 @@ extension StoreAPI {
       /// The number of UTF-16 code units in a text.
       case length
 
+      /// The number of elements in a JSON array; null for any other JSON.
+      case elementCount
+
       /// The ``Swift/String/naturalSortKey`` of a text.
       case naturalSortKey
 

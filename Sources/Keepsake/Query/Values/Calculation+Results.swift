@@ -14,6 +14,9 @@ extension Calculation {
     switch (function, a) {
     case (.convert, _): return try converted(a)
     case (.nonZero, _): return a == .integer(0) || a == .real(0) || a == .decimal(0) ? .null : a
+    case (.elementCount, .blob(let json)):
+      return (try? JSONDecoder().decode([AnyElement].self, from: json)).map { Int.encode($0.count) }
+        ?? .null
     case (_, .integer(let a)): return try fitting(integer(Int128(a), Int128(b.integer ?? 0)))
     case (_, .real(let a)): return try real(a, Double.decode(b) ?? 0)
     case (_, .decimal(let a)): return try fitting(decimal(a, Decimal.decode(b) ?? 0))
@@ -124,4 +127,9 @@ extension Calculation {
     guard !value.isNaN else { throw failure(.overflow) }
     return .decimal(value)
   }
+}
+
+/// Decodes from any JSON, and keeps none of it.
+private struct AnyElement: Decodable {
+  init(from decoder: any Decoder) {}
 }
