@@ -12,7 +12,8 @@ struct FormatErrorTests {
     ("number == 1x", 11, "not a number"), ("number ? 1", 8, "no meaning"),
     ("text ==[q] 'x'", 9, "options"), ("number == %@", 11, "no argument"),
     ("number == $v", 11, "$v has no value"), ("ANY (flag OR flag)", 1, "single comparison"),
-    ("text <[l] 'x'", 8, "[l] is not supported"), ("children.@sum.number > 1", 10, "@sum is not"),
+    ("text <[l] 'x'", 8, "[l] is not supported"),
+    ("children.@median.number > 1", 10, "@median is not"),
     ("FUNCTION(text, 'f') == 1", 1, "function FUNCTION is not"),
     ("tags[FIRST] == 'x'", 5, "[FIRST]"),
     ("text UTI-CONFORMS-TO 'x'", 6, "UTI-CONFORMS-TO"), ("number == %1$@", 11, "numbered"),
@@ -24,7 +25,11 @@ struct FormatErrorTests {
     ("children.name == 'x'", 18, "use ANY"), ("number BETWEEN {1}", 16, "two values"),
     ("number == {1}", 11, "IN or BETWEEN"), ("text MATCHES 'a)|(b'", 14, "regular expression"),
     ("box.width == 1", 5, "Codable attribute Part.box"),
-    ("number + size > ratio", 17, "more than two"),
+    ("ratio & 1 == 1", 1, "& needs integers"), ("modulus:by:(price, 2) == 0", 1, "needs integers"),
+    ("made * 2 > 0", 1, "* cannot be used on a date"), ("abs(text) == 1", 1, "abs needs a number"),
+    ("children.@sum.name > 1", 10, "Part.name is text, which has no sum"),
+    ("children.@max.box == nil", 10, "has no maximum"), ("children.@max.nmae == 1", 15, "'nmae'"),
+    ("children.children.@avg.size > 1", 19, "several to-many"),
   ])
   func aFaultIsNamedWithItsPosition(format: String, position: Int, words: String) async throws {
     try await Part.check { graph in
@@ -53,7 +58,9 @@ struct FormatErrorTests {
     @Sendable func wrapped(_ depth: Int, _ open: String, _ close: String = "") -> String {
       String(repeating: open, count: depth) + "number == 1" + String(repeating: close, count: depth)
     }
-    for open in ["(", "NOT ", "-", "{", "abs(", "1+", "2**", "parent.", "SUBQUERY(children,$x,"] {
+    for open in [
+      "(", "NOT ", "-", "~", "1<<", "{", "abs(", "1+", "2**", "parent.", "SUBQUERY(children,$x,",
+    ] {
       let error = #expect(throws: PredicateTranslationError.self) {
         try Part.filter(format: wrapped(4_000, open))
       }

@@ -101,15 +101,6 @@ struct FormatMeaningTests {
     }
   }
 
-  @Test func arithmeticNeverTraps() async throws {
-    try await Part.check { graph in
-      try graph.expect("number * 9223372036854775807 > 9223372036854775807", finds: "bcg")
-      try graph.expect("6 / number == nil", finds: "de")
-      try graph.expect("number / 2 == 1 AND number / 2.0 > 1", finds: "c")
-      try graph.expect("abs(size) == -size AND size ** 2 == 9", finds: "c")
-    }
-  }
-
   @Test func objectsAndFoundationsClassesAreArguments() async throws {
     try await Part.check { graph in
       let b = try #require(try graph.fetch(Part.filter { $0.name == "b" }).first)

@@ -34,6 +34,8 @@ struct FormatMutationTests {
     } catch let error as PredicateTranslationError {
       #expect((1...format.count + 1).contains(error.position ?? 0), "\(format)")
       return nil
+    } catch let error as QueryError where error.reason == .overflow {
+      return "an overflow"
     }
   }
 

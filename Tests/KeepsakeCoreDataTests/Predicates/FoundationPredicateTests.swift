@@ -8,7 +8,7 @@ struct FoundationPredicateTests {
   private static func expectAgreement(on store: TestStore, _ predicates: [Predicate<Part>])
     async throws
   {
-    try await Part.check(on: store) { graph in
+    try await Part.checkUnsavedAndSaved(on: store) { graph in
       let parts = try graph.fetch(Part.all).map(\.wrappedValue)
       for (number, predicate) in predicates.enumerated() {
         let expected = try parts.filter(predicate.evaluate).map(\.name).joined()
@@ -73,10 +73,71 @@ struct FoundationPredicateTests {
       ])
   }
 
+  @Test(arguments: TestStore.all)
+  func arithmeticAgreesWithEvaluate(store: TestStore) async throws {
+    let (price, sizes) = (Decimal(2), [Int8(1), 4])
+    try await Self.expectAgreement(
+      on: store,
+      [
+        #Predicate { $0.size + 1 > 2 }, #Predicate { $0.size % 2 == 0 },
+        #Predicate { -$0.size == 3 }, #Predicate { $0.size / 2 == -1 },
+        #Predicate { $0.price * price > price }, #Predicate { $0.weight * 3 > 0.3 },
+        #Predicate { $0.ratio - 0.5 == 2 }, #Predicate { sizes.contains($0.size - 1) },
+        #Predicate { $0.size != 0 && 6 / $0.size == 2 },
+        #Predicate { if let number = $0.number { number * number < 2 } else { true } },
+        #Predicate { part in sizes.contains { $0 + 1 == part.size } },
+      ])
+  }
+
+  @Test(arguments: TestStore.all)
+  func whatIsNotANumberAgreesWithEvaluate(store: TestStore) async throws {
+    try await Self.expectAgreement(
+      on: store,
+      [
+        #Predicate { 1 / $0.ratio > 100 }, #Predicate { $0.ratio / $0.ratio <= 1 },
+        #Predicate { $0.ratio / $0.ratio == $0.ratio / $0.ratio },
+        #Predicate { $0.weight / $0.weight != 1 }, #Predicate { ($0.ratio / $0.ratio).isNaN },
+        #Predicate { ($0.flag ? $0.ratio / $0.ratio : 0).isNaN },
+      ])
+  }
+
+  @Test(arguments: TestStore.all)
+  func choicesAgreeWithEvaluate(store: TestStore) async throws {
+    let (serial, grade, numbers) = (Part.serial, Part.Grade.fair, ["x": 1, "y": 2])
+    let (price, id) = (Decimal(10), ObjectID<Part>(number: 1))
+    try await Self.expectAgreement(
+      on: store,
+      [
+        #Predicate { ($0.number ?? 9) * 2 > 4 }, #Predicate { ($0.text ?? $0.name).count == 1 },
+        #Predicate { ($0.serial ?? serial) == serial }, #Predicate { ($0.parent ?? id) == id },
+        #Predicate { ($0.flag ? $0.grade : grade) < grade },
+        #Predicate { ($0.flag ? price : $0.price) > $0.price },
+        #Predicate { ($0.flag ? $0.number : nil) == nil },
+        #Predicate { ($0.flag ? $0.name : "x").starts(with: "x") },
+        #Predicate { ($0.flag ? $0.name.count : 2) == 1 },
+        #Predicate { ($0.flag ? 1 : 2) + $0.size == 2 },
+        #Predicate { numbers[$0.flag ? "x" : "y"] == 1 },
+      ])
+  }
+
+  @Test(arguments: TestStore.all)
+  func whatWouldTrapThrows(store: TestStore) async throws {
+    let cases: [(Predicate<Part>, QueryError.Reason)] = [
+      (#Predicate { $0.size * 100 > 0 }, .overflow),
+      (#Predicate { 6 / $0.size > 0 }, .divisionByZero),
+    ]
+    try await Part.checkUnsavedAndSaved(on: store) { graph in
+      for (predicate, reason) in cases {
+        let error = #expect(throws: QueryError.self) { try graph.count(Part.filter(predicate)) }
+        #expect(error?.reason == reason)
+      }
+    }
+  }
+
   @Test func anUntranslatablePartIsNamed() {
     let cases: [(Predicate<Part>, String)] = [
-      (#Predicate { $0.size + 1 > 2 }, "arithmetic"),
-      (#Predicate { $0.size % 2 == 0 }, "remainder"),
+      (#Predicate { $0.name.count + 1 > 2 }, "arithmetic on other than stored numbers"),
+      (#Predicate { $0.tags.contains { $0.count % 2 == 0 } }, "arithmetic on an attribute's"),
       (#Predicate { $0.isHeavy }, "not a stored attribute"),
       (#Predicate { $0.tags.max() == "x" }, "max()"),
       (#Predicate { $0.children == $0.children }, "Part.children"),
@@ -90,7 +151,11 @@ struct FoundationPredicateTests {
 
   @Test func aTranslatedComparisonUsesAnIndex() async throws {
     let container = try await PersistentContainer.forTesting(Part.self, store: .sqliteInMemory)
+    let wantsAll = false
     for query in try [
+      Part.filter(#Predicate { wantsAll ? true : $0.number == 2 }),
+      Part.filter(#Predicate { (!wantsAll ? $0.number : nil) == 2 }),
+      Part.filter(format: "number == 6 / 2 + 1"),
       Part.filter(#Predicate { $0.number == 2 }), Part.filter(format: "number > 2.5"),
     ] {
       #expect(try await container.queryPlan(for: query).contains("SEARCH"))

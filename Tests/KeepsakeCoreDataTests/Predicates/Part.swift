@@ -52,6 +52,9 @@ struct Part: Entity {
     "ANY children . children . text LIKE[c] \"*x?\" || SELF IN { 1 , 2 , nil }",
     "made BETWEEN { '2001-01-01' , now() } && children . @max . ratio <= abs ( size ) ** 2",
     "ALL tags MATCHES '[a-z]+' or parent . number / size != min ( { 1e9 , 0x7 } )",
+    "children . @sum . size + children . @avg . weight * price >= children . @min . number",
+    "size & 6 | ~ number << 1 ^ tags . @count != modulus:by: ( size >> 1 , number )",
+    "CAST ( made + number , 'NSNumber' ) - ratio / weight > text . length - flag",
     "price < 0.1", "size - 9223372036854775807 < ratio", "serial != nil", "grade IN { 1 , 2.5 }",
   ]
 
@@ -66,6 +69,19 @@ struct Part: Entity {
     }
   }
 
+  /// Runs `body` on the same parts before they are saved, and again afterwards.
+  static func checkUnsavedAndSaved(
+    on store: TestStore, _ body: @Sendable (ObjectGraph) throws -> Void
+  ) async throws {
+    try await PersistentContainer.forTesting(Part.self, store: store).closing { container in
+      let writer = container.newBackgroundContext()
+      try await insertParts(in: writer)
+      try await writer.perform(body)
+      try await writer.save()
+      try await container.newBackgroundContext().perform(body)
+    }
+  }
+
   /// Opens a new store with saved parts: a has b, c and d; b has e; e has f; g stands alone.
   static func stocked(_ store: StoreDescription) async throws -> PersistentContainer {
     try await stock(PersistentContainer.open(model: ObjectModel(Part.self), store: store))
@@ -73,6 +89,12 @@ struct Part: Entity {
 
   private static func stock(_ container: PersistentContainer) async throws -> PersistentContainer {
     let writer = container.newBackgroundContext()
+    try await insertParts(in: writer)
+    try await writer.save()
+    return container
+  }
+
+  private static func insertParts(in writer: ObjectContext) async throws {
     try await writer.perform { graph in
       func add(_ part: Part) -> ObjectID<Part> { graph.insert(part).objectID }
       let a = add(
@@ -94,8 +116,6 @@ struct Part: Entity {
       _ = add(Part(name: "f", text: "a*x\nz", number: -1, parent: e))
       _ = add(Part(name: "g", text: "", number: 2, size: 3))
     }
-    try await writer.save()
-    return container
   }
 }
 

@@ -98,6 +98,10 @@
         (64, "- ", "n", "", " == 0"),
         (64, "", "n", " * 1", " == 0"),
         (63, "(", "n", " + 0)", " == 0"),
+        (64, "~", "n", "", " <= 0"),
+        (31, "1 / (", "n + 1", ")", " == 1"),
+        (64, "modulus:by:(", "n", ", 2)", " == 0"),
+        (47, "", "children", ".children", ".@max.n > 0"),
         (32, "count({", "1", "})", " == 1"),
         (47, "", "ANY children", ".children", " != nil"),
         (19, "", "ALL children", ".children", ".@count >= 0"),
@@ -161,6 +165,22 @@
         let depth = try deepest(in: graph) { try Node.filter(predicate($0)) }
         #expect((least...62).contains(depth), "\(depth)")
       }
+      typealias Number = any StandardPredicateExpression<Int>
+      func doubling(_ inner: some StandardPredicateExpression<Int>) -> Number {
+        Expressions.Arithmetic(lhs: inner, rhs: Expressions.Value(2), op: .multiply)
+      }
+      func isZero(_ inner: some StandardPredicateExpression<Int>) -> Check {
+        Expressions.Equal(lhs: inner, rhs: Expressions.Value(0))
+      }
+      let depth = try deepest(in: graph) { depth in
+        try Node.filter(
+          Predicate<Node> { node in
+            var product: Number = Expressions.KeyPath(root: node, keyPath: \Node.n)
+            for _ in 0..<depth { product = doubling(product) }
+            return isZero(product)
+          })
+      }
+      #expect(depth == 61)
     }
   }
 #endif

@@ -44,6 +44,15 @@ extension QueryNode {
   ) -> QueryNode {
     QueryNode(.testPair(a, ValueTest(passes), b))
   }
+
+  /// Whether it is made of true and false alone, and so is the same for every object.
+  package var isSettled: Bool {
+    switch kind {
+    case .all(let parts), .any(let parts): parts.allSatisfy(\.isSettled)
+    case .not(let part): part.isSettled
+    default: false
+    }
+  }
 }
 
 extension QueryCondition {

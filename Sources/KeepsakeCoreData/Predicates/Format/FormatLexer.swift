@@ -31,8 +31,9 @@ struct Token {
 /// Splits a format string into tokens.
 struct FormatLexer {
   private static let signs = [
-    "==", "!=", "<>", "<=", "=<", ">=", "=>", "&&", "||", "**", ":=", "=", "<", ">", "!", "(", ")",
-    "{", "}", "[", "]", ",", ".", "+", "-", "*", "/", ":",
+    "==", "!=", "<>", "<=", "=<", ">=", "=>", "&&", "||", "**", ":=", "<<", ">>", "=", "<", ">",
+    "!", "(", ")",
+    "{", "}", "[", "]", ",", ".", "+", "-", "*", "/", ":", "&", "|", "^", "~",
   ]
 
   // Scalars, since a quote and an accent after it would make one character.

@@ -55,14 +55,23 @@ extension FormatParser {
   }
 
   private func property(_ step: QueryStep, of base: Syntax) -> Syntax {
-    Syntax(.property(of: base, step), at: next.position)
+    continuing(base) { .property(of: $0, step) }
   }
 
   private func aggregate(_ name: String, of base: Syntax) throws -> Syntax {
-    guard let aggregation = Aggregation(rawValue: name.lowercased()),
-      [.count, .min, .max].contains(aggregation)
-    else { throw PredicateTranslationError(.unsupported("@\(name)"), at: next.position) }
-    return Syntax(.aggregate(of: base, aggregation), at: next.position)
+    guard let aggregation = Aggregation.names[name.lowercased()] else {
+      throw PredicateTranslationError(.unsupported("@\(name)"), at: next.position)
+    }
+    return continuing(base) { .aggregate(of: $0, aggregation) }
+  }
+
+  /// Adds a step to a key path. `books.@max.pages` is read as `max(books.pages)`.
+  private func continuing(_ base: Syntax, with step: (Syntax) -> Syntax.Kind) -> Syntax {
+    guard case .aggregate(let members, let aggregation) = base.kind, aggregation != .count else {
+      return Syntax(step(base), at: position)
+    }
+    return Syntax(
+      .aggregate(of: Syntax(step(members), at: position), aggregation), at: base.position)
   }
 }
 

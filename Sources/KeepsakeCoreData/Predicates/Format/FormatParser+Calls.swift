@@ -29,13 +29,13 @@ extension FormatParser {
     guard case .word(let name) = next.kind else { throw expected("the name of a function") }
     let known = name.lowercased()
     guard
-      Aggregation(rawValue: known) != nil || ScalarFunction(rawValue: known) != nil
-        || ["subquery", "cast", "now"].contains(known)
+      Aggregation.names[known] != nil || Arithmetic.names[known] != nil
+        || ["subquery", "cast", "now", "modulus"].contains(known)
     else {
       throw PredicateTranslationError(.unsupported("the function \(name)"), at: position)
     }
     advance()
-    _ = take(":")
+    if take(":"), known == "modulus", take("BY") { try require(":") }
     try require("(")
     return name
   }
@@ -43,16 +43,19 @@ extension FormatParser {
   private static func call(_ name: String, with values: [Syntax], at position: Int) throws -> Syntax
   {
     let known = name.lowercased()
-    let count = known == "cast" ? 2 : known == "now" ? 0 : 1
+    let count = ["cast": 2, "modulus": 2, "now": 0][known] ?? 1
     guard values.count == count else {
       throw PredicateTranslationError(
         .syntax("\(name) takes \(count) in its parentheses"), at: position)
     }
-    if let aggregation = Aggregation(rawValue: known) {
+    if let aggregation = Aggregation.names[known] {
       return Syntax(.aggregate(of: values[0], aggregation), at: position)
     }
-    if let function = ScalarFunction(rawValue: known) {
-      return Syntax(.function(function, values[0]), at: position)
+    if let function = Arithmetic.names[known] {
+      return Syntax(.function(function, name: known, values[0]), at: position)
+    }
+    if known == "modulus" {
+      return Syntax(.arithmetic(values[0], .remainder, values[1]), at: position)
     }
     if known == "now" {
       return Syntax(.value(try Term(argument: Date(), at: position)), at: position)

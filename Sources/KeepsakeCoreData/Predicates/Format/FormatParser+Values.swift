@@ -1,32 +1,17 @@
 import Keepsake
 
 extension FormatParser {
-  mutating func expression() throws -> Syntax {
+  /// Reads a value, up to the first operator that binds no more tightly than `precedence`.
+  mutating func expression(above precedence: Int = 0) throws -> Syntax {
     let outer = depth
-    var sum = try product()
-    while let found = try takeOperator(.add, or: .subtract) {
-      sum = try Self.calculation(sum, found, product())
+    var left = try factor()
+    while let found = Arithmetic.operators[next.spelling ?? ""], found.precedence > precedence {
+      advance()
+      try descend()
+      left = try Self.calculation(left, found.function, expression(above: found.precedence))
     }
     depth = outer
-    return sum
-  }
-
-  private mutating func product() throws -> Syntax {
-    let outer = depth
-    var product = try factor()
-    while let found = try takeOperator(.multiply, or: .divide) {
-      product = try Self.calculation(product, found, factor())
-    }
-    depth = outer
-    return product
-  }
-
-  private mutating func takeOperator(_ first: Arithmetic, or second: Arithmetic) throws
-    -> Arithmetic?
-  {
-    guard let found = [first, second].first(where: { take($0.rawValue) }) else { return nil }
-    try descend()
-    return found
+    return left
   }
 
   private static func calculation(
@@ -46,6 +31,7 @@ extension FormatParser {
   private mutating func factor() throws -> Syntax {
     let position = position
     if take("-") { return try operating(.subtract, on: nil, at: position) }
+    if take("~") { return try operating(.xor, on: nil, at: position) }
     _ = take("+")
     // The dots in an argument for `%K` are levels too, up to the end of its key path.
     let outer = depth
@@ -54,13 +40,13 @@ extension FormatParser {
     return take("**") ? try operating(.power, on: base, at: position) : base
   }
 
-  /// Reads the right side of `**`, or of a minus sign that has no left side.
+  /// Reads the right side of `**`, or of a sign with no left side: `-x` is `0 - x`, `~x` is `-1 ^ x`.
   private mutating func operating(_ arithmetic: Arithmetic, on left: Syntax?, at position: Int)
     throws -> Syntax
   {
     try descend()
     defer { depth -= 1 }
-    let left = left ?? Syntax(.value(.constant(Constant(.integer(0), .number))), at: position)
+    let left = left ?? Syntax(.value(.integer(arithmetic == .xor ? -1 : 0)), at: position)
     return try Self.calculation(left, arithmetic, factor(), at: position)
   }
 
@@ -139,8 +125,8 @@ extension FormatParser {
   private func keyword() throws -> Syntax.Kind? {
     switch next.spelling {
     case "NIL", "NULL": return .value(.constant(.null))
-    case "YES", "TRUE": return .value(.constant(Constant(.integer(1), .number)))
-    case "NO", "FALSE": return .value(.constant(Constant(.integer(0), .number)))
+    case "YES", "TRUE": return .value(.integer(1))
+    case "NO", "FALSE": return .value(.integer(0))
     case "TRUEPREDICATE": return .all([])
     case "FALSEPREDICATE": return .any([])
     case "SELF": return .object

@@ -17,7 +17,7 @@ struct Syntax: Sendable {
     case aggregate(of: Syntax, Aggregation)
     case subquery(Syntax, variable: String, Syntax)
     case arithmetic(Syntax, Arithmetic, Syntax)
-    case function(ScalarFunction, Syntax)
+    case function(Arithmetic, name: String, Syntax)
     case cast(Syntax, to: ValueKind)
   }
 
@@ -54,7 +54,7 @@ extension Syntax.Kind {
     switch self {
     case .value, .object, .variable: []
     case .all(let parts), .any(let parts), .list(let parts): parts
-    case .not(let part), .property(let part, _), .aggregate(let part, _), .function(_, let part),
+    case .not(let part), .property(let part, _), .aggregate(let part, _), .function(_, _, let part),
       .cast(let part, _):
       [part]
     case .comparison(_, let a, _, let b), .subquery(let a, _, let b), .arithmetic(let a, _, let b):
@@ -65,7 +65,36 @@ extension Syntax.Kind {
 
 enum Quantifier: Sendable { case any, all }
 
-enum Aggregation: String, Sendable { case count, min, max, sum, average }
+typealias Aggregation = StoreAPI.Aggregate.Function
+
+extension Aggregation {
+  /// The aggregates by their names, as functions or after `@`.
+  static let names: [String: Self] = [
+    "count": .count, "min": .minimum, "max": .maximum, "sum": .sum, "average": .average,
+    "avg": .average,
+  ]
+
+  var addsUp: Bool { self == .sum || self == .average }
+}
+
+typealias Arithmetic = StoreAPI.Calculation.Function
+
+extension Arithmetic {
+  /// The operators that group from the left, with Swift's precedence: the highest binds first.
+  static let operators: [String: (function: Self, precedence: Int)] = [
+    "+": (.add, 1), "-": (.subtract, 1), "|": (.or, 1), "^": (.xor, 1), "*": (.multiply, 2),
+    "/": (.divide, 2), "&": (.and, 2), "<<": (.shiftLeft, 3), ">>": (.shiftRight, 3),
+  ]
+
+  /// The functions of one value, by name.
+  static let names: [String: Self] = [
+    "lowercase": .lowercase, "uppercase": .uppercase, "length": .length, "abs": .magnitude,
+  ]
+
+  var sign: String {
+    Self.operators.first { $1.function == self }?.key ?? (self == .power ? "**" : "modulus:by:")
+  }
+}
 
 /// An operator between two values, with its options.
 struct Operation: Sendable {

@@ -52,8 +52,14 @@ extension PredicateExpressions.ForcedUnwrap: Translatable {
 extension PredicateExpressions.NilCoalesce: Translatable {
   func translate(with translator: Translator) throws -> Translation {
     let fallback = try translator.translate(rhs)
-    return try translator.translate(lhs).flatMap {
-      Translation(if: try $0.isNil(), then: fallback, else: Translation($0))
+    return try translator.translate(lhs).flatMap { value in
+      if case .stored = value, let first = value.plainNode, fallback.cases.count == 1,
+        let second = fallback.cases[0].outcome.plainNode,
+        let either = Outcome.calculation(.coalesce, [first, second], as: Output.self)
+      {
+        return Translation(either)
+      }
+      return Translation(if: try value.isNil(), then: fallback, else: Translation(value))
     }
   }
 }
@@ -70,9 +76,13 @@ extension PredicateExpressions.OptionalFlatMap: Translatable {
 
 extension PredicateExpressions.Conditional: Translatable {
   func translate(with translator: Translator) throws -> Translation {
-    try Translation(
-      if: translator.condition(test), then: translator.translate(trueBranch),
-      else: translator.translate(falseBranch))
+    let test = try translator.condition(test)
+    let choice = try Translation(
+      if: test, then: translator.translate(trueBranch), else: translator.translate(falseBranch))
+    // Apart, conditions and the branch that is always taken can use an index, and constants can be keys.
+    let isStored = choice.cases.contains { if case .stored = $0.outcome { true } else { false } }
+    return isStored && !test.isSettled && Output.self != Bool.self
+      ? choice.merged(as: Output.self) : choice
   }
 }
 

@@ -17,14 +17,27 @@ enum Outcome {
   /// A stored value, and how to get the part's value from it. If the part is the stored value
   /// itself, `type` says how it is kept.
   case stored(QueryNode, type: AttributeType?, read: (StoredValue) -> Any?)
+  /// A floating-point calculation. It is null where Swift's is NaN, which is not nil and equals nothing.
+  case real(QueryNode, read: (StoredValue) -> Any?)
+
+  /// A node that a store can put in order, or calculate with.
+  var orderedNode: QueryNode? { if case .real(let node, _) = self { node } else { plainNode } }
 
   /// A node that a store can compare directly.
   var plainNode: QueryNode? {
     switch self {
-    case .object: return nil
+    case .object, .real: return nil
     case .stored(let node, let type, _): return type == nil || type == .codable ? nil : node
     case .constant(let value): return Self.plainValue(value).map { QueryNode(.constant($0)) }
     }
+  }
+
+  /// Returns a calculation whose result is a `Value`, or nil if a store could not compare that.
+  static func calculation<Value>(_ function: Arithmetic, _ nodes: [QueryNode], as _: Value.Type)
+    -> Outcome?
+  {
+    guard let (type, decode) = StoredValue.reading(Value.self), type != .codable else { return nil }
+    return .stored(QueryNode(.calculation(function, nodes, type)), type: type) { decode($0) }
   }
 
   static func plainValue(_ value: Any?) -> StoredValue? {
@@ -70,12 +83,14 @@ enum Outcome {
     case .object:
       throw PredicateTranslationError(.unsupported("using the whole object in a #Predicate"))
     case .constant(let value): return (nil, { _ in value })
-    case .stored(let node, _, let read): return (node, read)
+    case .stored(let node, _, let read), .real(let node, let read): return (node, read)
     }
   }
 }
 
-/// The outcomes of a part, each with the condition under which it applies. `??` and `?:` make several.
+/// The outcomes of a part, each with the condition under which it applies.
+///
+/// `?.` makes several, as do `??` and `?:` on values that only Swift can work out.
 struct Translation {
   private static let mostCases = 256
 
@@ -92,6 +107,16 @@ struct Translation {
     cases =
       first.cases.map { (.all([test, $0.when]), $0.outcome) }
       + second.cases.map { (.all([test.negated, $0.when]), $0.outcome) }
+  }
+
+  /// Returns the cases as one value that a store chooses, if it can work out each.
+  func merged<Value>(as type: Value.Type) -> Translation {
+    var result = cases.last?.outcome
+    for (when, outcome) in cases.dropLast().reversed() {
+      guard let first = outcome.plainNode, let second = result?.plainNode else { return self }
+      result = .calculation(.choose, [when, first, second], as: type)
+    }
+    return result.map { Translation($0) } ?? self
   }
 
   func flatMap(_ transform: (Outcome) throws -> Translation) throws -> Translation {
@@ -122,12 +147,13 @@ struct Translation {
   /// Tests each pair of outcomes in the store's own way if `native` gives one, and otherwise in Swift.
   func test<A, B>(
     _ other: Translation, native: ((QueryNode, QueryNode) -> QueryNode.Kind)? = nil,
+    of node: (Outcome) -> QueryNode? = { $0.plainNode },
     _ passes: @escaping (A, B) -> Bool
   ) throws -> QueryNode {
     try condition { a in
       try other.condition { b in
         if case (.constant, .constant) = (a, b) { return try a.test(b, passes) }
-        if let native, let x = a.plainNode, let y = b.plainNode { return QueryNode(native(x, y)) }
+        if let native, let x = node(a), let y = node(b) { return QueryNode(native(x, y)) }
         return try a.test(b, passes)
       }
     }
@@ -145,7 +171,7 @@ struct Translation {
     // A type with a raw value may have a `<` of its own.
     let native: ((QueryNode, QueryNode) -> QueryNode.Kind)? =
       type is any RawRepresentable.Type ? nil : { .compare($0, relation, $1) }
-    return try test(other, native: native) { (a: Value, b: Value) in
+    return try test(other, native: native, of: \.orderedNode) { (a: Value, b: Value) in
       a < b ? relation.accepts(-1) : b < a ? relation.accepts(1) : a == b && relation.accepts(0)
     }
   }

@@ -65,6 +65,9 @@ struct Translator {
         throw PredicateTranslationError(
           .unsupported("a closure over an attribute's elements that reads more than the element"))
       }
+      if next is any ArithmeticNode {
+        throw PredicateTranslationError(.unsupported("arithmetic on an attribute's elements"))
+      }
       guard next is any Translatable || next is any RangeNode else { throw Self.refusal(of: next) }
       let children = Mirror(reflecting: next).children.map(\.value)
       pending += children.compactMap { $0 as? any PredicateExpression }.reversed()
@@ -74,9 +77,7 @@ struct Translator {
   private static func refusal(of expression: Any) -> PredicateTranslationError {
     let node = String(String(describing: type(of: expression)).prefix { $0 != "<" })
     let forms = [
-      "Arithmetic": "arithmetic (+, - or *)", "IntDivision": "division (/)",
-      "FloatDivision": "division (/)", "IntRemainder": "the remainder (%)",
-      "UnaryMinus": "negation (-)", "Filter": "filter", "SequenceMaximum": "max()",
+      "Filter": "filter", "SequenceMaximum": "max()",
       "SequenceMinimum": "min()", "ConditionalCast": "as?", "ForceCast": "as!", "TypeCheck": "is",
       "ExpressionEvaluate": "evaluating another expression",
       "PredicateEvaluate": "evaluating another predicate",

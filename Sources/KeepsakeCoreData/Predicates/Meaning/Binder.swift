@@ -1,4 +1,3 @@
-import Foundation
 import Keepsake
 
 /// Looks up the names in a parsed format string, and turns it into a query's tree.
@@ -85,22 +84,18 @@ struct Binder {
     switch frame.syntax.kind {
     case .value(let term): return term
     case .list: return .list(terms, whole: nil)
-    case .object: return .object(PropertyPath(startingAt: nil), of: root, identity: "")
+    case .object: return .object(PropertyPath(startingAt: nil), of: root)
     case .variable(let name): return frame.variables[name] ?? .constant(.null)
     case .property(_, let step): return try terms[0].property(step)
     case .aggregate(_, let aggregation): return try terms[0].aggregate(aggregation)
     case .subquery: return terms[0].keepingMembers(thatPass: frame.conditions[0])
     case .arithmetic(_, let arithmetic, _):
-      let other = try terms[1].asFormula()
-      return try terms[0].mapValues { try arithmetic.apply($0.asFormula(), other).term }
-    case .function(let function, _):
-      return try terms[0].mapValues { try function.apply(to: $0.asFormula()).term }
+      return try terms[0].mapValues { try $0.applying(arithmetic, terms[1]) }
+    case .function(let function, let name, _):
+      return try terms[0].mapValues { try $0.applying(function, named: name) }
     case .cast(_, let kind): return try terms[0].cast(to: kind)
     case .all, .any, .not, .comparison:
-      return .field(
-        Field(
-          node: try condition(frame), type: .bool, name: "a condition", identity: UUID().uuidString)
-      )
+      return .field(Field(try condition(frame), .bool, name: "a condition"))
     }
   }
 

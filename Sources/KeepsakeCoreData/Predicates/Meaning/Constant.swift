@@ -18,6 +18,12 @@ struct Constant: Sendable {
 
   init(text: String) { self.init(.text(text), .text) }
 
+  /// The constant or, for a `Float`, the number that it prints as.
+  var asPrinted: Constant {
+    guard isFloat, let real = value.double else { return self }
+    return Constant(.real(Double(Float(real).description) ?? real), kind)
+  }
+
   /// Returns the constant as a value of another kind, if it is a way to write one.
   func converted(to target: ValueKind) -> Constant? {
     if kind == target || kind == .null { return self }
@@ -46,9 +52,7 @@ struct Constant: Sendable {
     case .float:
       return value.double.map { Float($0).isFinite && Float($0) != 0 ? Double(Float($0)) : $0 + 0 }
         .map(StoredValue.real)
-    case .decimal:
-      guard isFloat, let real = value.double else { return value.decimal.map(StoredValue.decimal) }
-      return StoredValue(number: Float(real).description)?.decimal.map(StoredValue.decimal)
+    case .decimal: return asPrinted.value.decimal.map(StoredValue.decimal)
     default: return value.floor.flatMap { $0.isExact ? .integer($0.integer) : nil }
     }
   }

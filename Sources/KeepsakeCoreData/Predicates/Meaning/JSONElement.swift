@@ -43,7 +43,7 @@ struct JSONElement: Decodable {
     return switch constant.value {
     case .uuid(let uuid): .text(uuid.uuidString)
     case .blob(let data): .text(data.base64EncodedString())
-    default: constant.isFloat ? constant.stored(as: .decimal) ?? constant.value : constant.value
+    default: constant.asPrinted.value
     }
   }
 }

@@ -22,10 +22,6 @@ extension Operation {
     case (.contains, .members, _): return try with(.relation(.equal)).condition(.any, left, right)
     case (.contains, .field(let field), _) where field.kind == .codable:
       return try with(.relation(.equal)).condition(.any, left, right)
-    case (.relation(let relation), .extreme(let members, let isGreatest), _):
-      return try extreme(members, isGreatest: isGreatest, relation, right)
-    case (.relation(let relation), _, .extreme):
-      return try with(.relation(relation.mirrored)).condition(right, left)
     default: return try singleCondition(left, right)
     }
   }
@@ -45,7 +41,7 @@ extension Operation {
 
   private func isIn(_ left: Term, _ items: [Term]) throws -> QueryNode {
     let equal = with(.relation(.equal))
-    _ = try left.asFormula()
+    _ = try left.single()
     guard case .field(let field) = left else {
       return .any(try items.map { try equal.condition(left, $0) })
     }
@@ -63,25 +59,6 @@ extension Operation {
     }
     let folded = Set(values.map(fold))
     return .any([.test(field.node) { value, _ in folded.contains(fold(value)) }] + others)
-  }
-
-  /// The greatest is above a bound if any value is, and below it if there are values and all are.
-  private func extreme(
-    _ members: MemberValues, isGreatest: Bool, _ relation: StoreAPI.Comparison, _ bound: Term
-  ) throws -> QueryNode {
-    func any(_ kind: Kind, _ bound: Term) throws -> QueryNode {
-      try with(kind).condition(.any, .members(members), bound)
-    }
-    if case .extreme = bound { _ = try bound.asFormula() }
-    if case .constant(let constant) = bound, constant.kind == .null {
-      return relation == .equal ? try any(.notEqual, bound).negated : .any([])
-    }
-    let (beyond, reaching): (StoreAPI.Comparison, StoreAPI.Comparison) =
-      isGreatest ? (.greater, .greaterOrEqual) : (.less, .lessOrEqual)
-    let some = try any(.relation(relation), bound)
-    if relation == beyond || relation == reaching { return some }
-    let excluded = relation == beyond.mirrored ? reaching : beyond
-    return .all([some, try any(.relation(excluded), bound).negated])
   }
 
   private func elementsCondition(_ quantifier: Quantifier, _ field: Field, _ right: Term) throws

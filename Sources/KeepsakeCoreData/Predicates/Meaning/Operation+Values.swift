@@ -5,23 +5,21 @@ import Keepsake
 extension Operation {
   func singleCondition(_ left: Term, _ right: Term) throws -> QueryNode {
     var (left, right) = (left.whole(beside: right), right.whole(beside: left))
-    _ = try (left.asFormula(), right.asFormula())
     guard case .relation(let relation) = kind else { return try textCondition(left, right) }
     if case .constant(let constant) = left, right.constant == nil || constant.kind == .text {
       left = .constant(try constant.meeting(right))
     } else if case .constant(let constant) = right {
       right = .constant(try constant.meeting(left))
     }
-    let a = try left.asFormula().kind
-    let b = try right.asFormula().kind
-    guard a == b || a == .null || b == .null else {
+    let (a, b) = (try left.single(), try right.single())
+    guard a.kind == b.kind || a.kind == .null || b.kind == .null else {
       throw PredicateFault.wrongType(
-        "\(left.name) is \(a), and cannot be compared with \(right.name), which is \(b)")
+        "\(a.name) is \(a.kind), and cannot be compared with \(b.name), which is \(b.kind)")
     }
-    guard relation == .equal || (a != .codable && b != .codable) else {
+    guard relation == .equal || (a.kind != .codable && b.kind != .codable) else {
       throw PredicateFault.wrongType("a Codable value has no order")
     }
-    let ignoresSome = a == .text && b == .text && !options.isEmpty
+    let ignoresSome = a.kind == .text && b.kind == .text && !options.isEmpty
     switch (left, right) {
     case (.constant, .field):
       return try with(.relation(relation.mirrored)).singleCondition(right, left)
@@ -30,11 +28,15 @@ extension Operation {
       if ignoresSome, relation == .equal {
         return QueryNode(.match(field.node, .whole, options, QueryNode(.constant(constant.value))))
       }
-    case (.field(let first), .field(let second)) where first.type == second.type && !ignoresSome:
-      return QueryNode(.compare(first.node, relation, second.node))
+    case (.field, .field) where a.type == b.type && !ignoresSome:
+      return QueryNode(.compare(a.node, relation, b.node))
+    case (.field, .field) where a.kind == .number:
+      let type = AttributeType(holding: a.type, b.type)
+      let nodes = try [left, right].map { try $0.widened(to: type).single().node }
+      return QueryNode(.compare(nodes[0], relation, nodes[1]))
     default: break
     }
-    return try calculated(left, right)
+    return try testedInSwift(left, right)
   }
 
   private static func compare(_ field: Field, _ relation: StoreAPI.Comparison, _ constant: Constant)
@@ -56,23 +58,22 @@ extension Operation {
   }
 
   private func textCondition(_ left: Term, _ right: Term) throws -> QueryNode {
-    for term in [left, right] {
-      let kind = try term.asFormula().kind
-      guard kind == .text || kind == .null else {
-        throw PredicateFault.wrongType("\(term.name) is \(kind), where text is needed")
-      }
+    for field in try [left.single(), right.single()]
+    where field.kind != .text && field.kind != .null {
+      throw PredicateFault.wrongType("\(field.name) is \(field.kind), where text is needed")
     }
     guard let match = textMatch, case .field(let field) = left, let sought = right.constant else {
-      return try calculated(left, right)
+      return try testedInSwift(left, right)
     }
     return QueryNode(.match(field.node, match, options, QueryNode(.constant(sought.value))))
   }
 
-  private func calculated(_ left: Term, _ right: Term) throws -> QueryNode {
+  private func testedInSwift(_ left: Term, _ right: Term) throws -> QueryNode {
     let test = try valueTest(against: right.constant?.value)
-    return try left.asFormula()
-      .combined(with: right.asFormula(), to: .number) { .integer(test($0, $1) ? 1 : 0) }
-      .condition()
+    guard let a = left.constant, let b = right.constant else {
+      return .test(try left.single().node, try right.single().node, test)
+    }
+    return test(a.value, b.value) ? .all([]) : .any([])
   }
 
   private var textMatch: TextMatch? {
@@ -118,12 +119,6 @@ extension Operation {
 }
 
 extension Term {
-  fileprivate var constant: Constant? { if case .constant(let value) = self { value } else { nil } }
-
-  fileprivate var name: String {
-    if case .field(let field) = self { field.name } else { "the value" }
-  }
-
   /// A collection that was passed as one argument is one value to a Codable attribute.
   fileprivate func whole(beside other: Term) -> Term {
     guard case .list(let items, let whole) = self else { return self }
@@ -137,7 +132,8 @@ extension Term {
 extension Constant {
   /// Returns the constant as the kind of value that it is compared with.
   func meeting(_ other: Term) throws -> Constant {
-    let target = try other.asFormula().kind
+    let field = try other.single()
+    let target = field.kind
     if let result = target == .null ? self : converted(to: target) { return result }
     let hint =
       switch (kind, target) {
@@ -147,14 +143,11 @@ extension Constant {
       default: kind.description
       }
     throw PredicateFault.wrongType(
-      "\(other.name) is \(target), and cannot be compared with \(hint)")
+      "\(field.name) is \(target), and cannot be compared with \(hint)")
   }
 }
 
 extension StoreAPI.Comparison {
   /// Whether it holds of two values whose order is negative, zero or positive.
-  func accepts(_ order: Int) -> Bool {
-    if order == 0 { return self != .less && self != .greater }
-    return order < 0 ? self == .less || self == .lessOrEqual : mirrored.accepts(-1)
-  }
+  func accepts(_ order: Int) -> Bool { holds(.integer(Int64(order)), .integer(0)) }
 }

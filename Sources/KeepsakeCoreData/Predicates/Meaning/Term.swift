@@ -4,24 +4,25 @@ import Keepsake
 indirect enum Term: Sendable {
   case constant(Constant)
   case field(Field)
-  case formula(Formula)
   /// Several values and, if they came as one argument, that as a Codable attribute would keep it.
   case list([Term], whole: Constant?)
   case range(lower: Term?, upper: Term?, includesUpper: Bool)
   case members(MemberValues)
-  /// The least or the greatest of the members' values.
-  case extreme(MemberValues, isGreatest: Bool)
 
-  /// The term as a calculation. Throws unless it is a single value.
-  func asFormula() throws(PredicateFault) -> Formula {
+  static func integer(_ value: Int) -> Term { .constant(Constant(.integer(Int64(value)), .number)) }
+
+  var constant: Constant? { if case .constant(let value) = self { value } else { nil } }
+
+  /// The term as a value in a query. Throws unless it is a single one.
+  func single() throws(PredicateFault) -> Field {
     switch self {
-    case .constant(let constant), .list(_, let constant?): return Formula(constant)
-    case .field(let field): return Formula(field)
-    case .formula(let formula): return formula
+    case .constant(let constant), .list(_, let constant?):
+      return Field(
+        QueryNode(.constant(constant.value)), constant.value.numberType, kind: constant.kind)
+    case .field(let field): return field
     case .list, .range: throw .wrongType("a list or a range can only be used with IN or BETWEEN")
     case .members(let members):
       throw .wrongType("\(members.name) is a to-many relationship; use ANY, ALL, NONE or @count")
-    case .extreme: throw .unsupported("@min or @max in a calculation, or on both sides,")
     }
   }
 }
@@ -34,18 +35,23 @@ struct PredicateFault: Error {
   static func unsupported(_ form: String) -> Self { Self(reason: .unsupported(form)) }
 }
 
-/// A value that a store can read directly: an attribute, an object or a count.
+/// A value that a store can work out: an attribute, an object, an aggregate or a calculation.
 struct Field: Sendable {
   let node: QueryNode
   let type: AttributeType
+  let kind: ValueKind
   /// What to call it in a message.
   let name: String
-  /// The same for two fields only if they always have the same value.
-  let identity: String
   /// For an object, the way to it and its entity.
   var object: (path: PropertyPath, entity: QueryEntity)?
 
-  var kind: ValueKind { object.map { .object($0.entity.description.name) } ?? ValueKind(type) }
+  init(_ node: QueryNode, _ type: AttributeType, kind: ValueKind? = nil, name: String = "the value")
+  {
+    self.node = node
+    self.type = type
+    self.kind = kind ?? ValueKind(type)
+    self.name = name
+  }
 }
 
 /// A value for each member of a to-many relationship that passes a filter.
