@@ -55,28 +55,17 @@ extension Decimal {
 
   /// Reads plain digits. `Decimal(string:)` alone would accept trailing junk.
   init?(canonicalText text: String) {
-    let isNegative = text.utf8.first == UInt8(ascii: "-")
-    var significand = UInt64.zero
-    var digitCount = 0
-    var decimals = Int?.none
-    for byte in text.utf8.dropFirst(isNegative ? 1 : 0) {
-      if byte == UInt8(ascii: ".") && decimals == nil {
-        decimals = 0
-        continue
-      }
-      guard (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(byte) else { return nil }
-      significand = significand &* 10 &+ UInt64(byte - UInt8(ascii: "0"))
-      digitCount += 1
-      decimals = decimals.map { $0 + 1 }
-    }
+    var text = text
     // Foundation's parser is general, and ten times slower than this on everyday amounts.
-    guard (1...18).contains(digitCount), significand != 0 else {
-      guard digitCount > 0 else { return nil }
-      self.init(string: text, locale: nil)
+    if let short = text.withUTF8({ ShortDecimal(UnsafeRawBufferPointer($0)) }) {
+      self = short.decimal
       return
     }
-    self.init(
-      sign: isNegative ? .minus : .plus, exponent: -(decimals ?? 0),
-      significand: Decimal(significand))
+    let digits = text.utf8.dropFirst(text.utf8.first == UInt8(ascii: "-") ? 1 : 0)
+    let figures = digits.count { (UInt8(ascii: "0")...UInt8(ascii: "9")).contains($0) }
+    guard figures > 0, digits.count - figures == (digits.contains(UInt8(ascii: ".")) ? 1 : 0) else {
+      return nil
+    }
+    self.init(string: text, locale: nil)
   }
 }

@@ -3,14 +3,18 @@ extension Overlay {
   /// test that lead to them. It gives up, with nil, after looking at `limit` rows.
   ///
   /// Only the links beneath are followed: a link that has changed is itself a change on the way.
-  func idsReachingChanges(along footprint: Footprint, lookingAtMost limit: Int) throws
+  ///
+  /// - Parameter settled: The places whose changes have been allowed for already.
+  func idsReachingChanges(
+    along footprint: Footprint, apartFrom settled: Set<Int>, lookingAtMost limit: Int
+  ) throws
     -> Set<Int64>?
   {
     var allowance = limit
     var result = Set<Int64>()
     // For each place, the rows there that lead to a change further on.
     var leading = footprint.places.map { _ in Set<Int64>() }
-    for (index, place) in footprint.places.enumerated().reversed() {
+    for (index, place) in footprint.places.enumerated().reversed() where !settled.contains(index) {
       var changed: [Row] = []
       if let pending = changes[place.table.number]?.trees, pending.mayAlter(place.columns) {
         guard pending.size <= 16 * allowance else { return nil }

@@ -4,7 +4,8 @@
 /// changes must be up to date with that state.
 struct Overlay: RowSource {
   private enum Plan {
-    case correct(AlteredRows)
+    /// The request and the values may have been rewritten.
+    case correct(AlteredRows, FetchRequest, [Operand])
 
     /// Going through the request's own rows has proved to be less work than finding the altered ones.
     case answered([(row: Row, values: [StoredValue])])
@@ -25,7 +26,7 @@ struct Overlay: RowSource {
     _ values: [Operand], from request: FetchRequest, _ body: (Row, [StoredValue]) throws -> Bool
   ) throws {
     switch try plan(for: request, values) {
-    case .correct(let altered):
+    case .correct(let altered, let request, let values):
       try CorrectedFetch(request: request, values: values, altered: altered).run(body)
     case .answered(let rows): for (row, values) in rows where try !body(row, values) { return }
     }
@@ -35,14 +36,15 @@ struct Overlay: RowSource {
     var matching = FetchRequest(request.table, where: request.filter, limit: request.end)
     matching.columns = ColumnSet()
     switch try plan(for: matching, []) {
-    case .correct(let altered): return request.clamp(try altered.count(matching))
+    case .correct(let altered, let matching, _): return request.clamp(try altered.count(matching))
     case .answered(let rows): return request.clamp(rows.count)
     }
   }
 
   func groups(_ request: GroupRequest) throws -> [Group] {
     switch try plan(for: request.rows, request.values) {
-    case .correct(let altered): return try altered.groups(request)
+    case .correct(let altered, let rows, let values):
+      return try altered.groups(request.with(filter: rows.filter, values: values))
     case .answered(let rows):
       var table = GroupTable(request)
       for (_, values) in rows { table.add(values) }
@@ -55,12 +57,17 @@ struct Overlay: RowSource {
   private func plan(for request: FetchRequest, _ values: [Operand]) throws -> Plan {
     let footprint = Footprint(request, values)
     var altered = AlteredRows(in: request.table, of: self, reading: footprint.ownColumns)
-    guard reachesChanges(footprint) else { return .correct(altered) }
+    guard reachesChanges(footprint) else { return .correct(altered, request, values) }
+    let linked = LinkedEdits(along: footprint, of: self)
+    let rewritten = try linked?.rewrite(request, values)
+    let settled = rewritten == nil ? [] : linked?.places ?? []
     var limit = 256
     while true {
-      if let ids = try idsReachingChanges(along: footprint, lookingAtMost: limit) {
+      if let ids = try idsReachingChanges(
+        along: footprint, apartFrom: settled, lookingAtMost: limit)
+      {
         altered.add(ids)
-        return .correct(altered)
+        return .correct(altered, rewritten?.0 ?? request, rewritten?.1 ?? values)
       }
       if let rows = try answer(request, values, lookingAtMost: limit) { return .answered(rows) }
       limit *= 8

@@ -111,11 +111,9 @@ public final class RelatedObjects<T: Entity>: RandomAccessCollection {
     func count() throws -> Int? {
       try owner.check(belongsTo: graph, mayBeDeleted: true)
       try operation.flush()
-      guard isUnloaded,
-        try operation.relationships.shouldCount(of: owner, in: table, relationship: number)
-      else { return nil }
-      return try operation.editor.countMembers(
-        of: owner.rowID, in: table, relationship: number, only: member, limit: limit)
+      guard isUnloaded else { return nil }
+      return try operation.relationships.count(
+        of: owner, in: table, relationship: number, only: member, limit: limit)
     }
     guard isUnloaded else { return nil }
     if let count = graph.deferringFailure(count) { return count }

@@ -85,19 +85,24 @@ final class RelationshipLoader {
     return walk.lists[owner.rowID] ?? []
   }
 
-  /// Whether to have the store count the members. Not if they are at hand, or are about to be read.
-  func shouldCount(of owner: AnyManaged, in table: TableSchema, relationship number: Int) throws
-    -> Bool
-  {
+  /// Has the store count the members, or returns nil if they are at hand or are about to be read.
+  func count(
+    of owner: AnyManaged, in table: TableSchema, relationship number: Int, only member: Int64?,
+    limit: Int?
+  ) throws -> Int? {
     try adoptRows(prefetchedWith: owner)
     let walk = walk(Key(table: table.number, relationship: number))
     guard walk.lists[owner.rowID] == nil, walk.countsThatWereRead < 3,
-      let (table, column) = table.relationships[number].ownerColumn,
-      cached?.cache.rows(in: table, where: column, equals: owner.rowID) == nil
-    else { return false }
-    if walk.counted != nil { walk.countsThatWereRead = 0 }
-    walk.counted = owner.rowID
-    return true
+      let (rows, column) = table.relationships[number].ownerColumn,
+      cached?.cache.rows(in: rows, where: column, equals: owner.rowID) == nil
+    else { return nil }
+    let count = try editor.countMembers(
+      of: owner.rowID, in: table, relationship: number, only: member, limit: limit)
+    if count > 0, member == nil {
+      if walk.counted != nil { walk.countsThatWereRead = 0 }
+      walk.counted = owner.rowID
+    }
+    return count
   }
 
   /// Reads a chain of relationships for many objects, with a query or two for each step.

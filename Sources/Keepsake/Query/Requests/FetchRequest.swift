@@ -41,7 +41,7 @@ extension StoreAPI {
   /// One key of a sort.
   public struct SortKey: Sendable, Equatable {
     /// The value to sort by.
-    public let operand: Operand
+    public internal(set) var operand: Operand
     /// Whether the greatest value comes first.
     public var isDescending: Bool = false
     /// Whether text goes in the order of its ``Swift/String/naturalSortKey``.

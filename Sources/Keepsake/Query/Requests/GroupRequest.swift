@@ -27,6 +27,13 @@ extension StoreAPI {
     /// The keys, and then what is aggregated.
     var values: [Operand] { keys + aggregates.map(\.operand) }
 
+    /// The same request with another filter, and others in place of its ``values``.
+    func with(filter: Condition, values: [Operand]) -> GroupRequest {
+      GroupRequest(
+        table, where: filter, keys: Array(values[..<keys.count]),
+        aggregates: zip(aggregates, values[keys.count...]).map { Aggregate($0.function, of: $1) })
+    }
+
     /// The request for the rows, with none of their columns.
     var rows: FetchRequest {
       var request = FetchRequest(table, where: filter)

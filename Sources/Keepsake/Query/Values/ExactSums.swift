@@ -36,14 +36,28 @@ struct BinarySum: Sendable {
 
 /// The sum of decimals, which is rounded only when it is read.
 struct DecimalSum: Sendable {
-  private static let width = 18
-  private static let powers = Array(sequence(first: 1 as Int64) { $0 &* 10 }.prefix(width + 1))
+  private static let width = ShortDecimal.mostDigits
+  private static var powers: [Int64] { ShortDecimal.powers }
 
+  /// The sum is that of both. Most sums never need the second.
+  private var short = ShortDecimal()
   private var digits = WideDigits()
+
+  /// The sum, if it and every part of it are short.
+  var shortValue: ShortDecimal? { digits.isEmpty ? short : nil }
 
   /// Adds a number that is written in plain digits, and returns false if it is not.
   // unsafe: the bytes are only read, and not kept.
   mutating func add(_ text: UnsafeRawBufferPointer, isNegated: Bool) -> Bool {
+    guard let value = ShortDecimal(text), let sum = short.adding(isNegated ? value.negated : value)
+    else { return Self.add(text, isNegated: isNegated, to: &digits) }
+    short = sum
+    return true
+  }
+
+  private static func add(
+    _ text: UnsafeRawBufferPointer, isNegated: Bool, to digits: inout WideDigits
+  ) -> Bool {
     let start = text.first == UInt8(ascii: "-") ? 1 : 0
     let point = text.firstIndex(of: UInt8(ascii: ".")) ?? text.count
     let sign: Int64 = (start == 1) != isNegated ? -1 : 1
@@ -67,7 +81,10 @@ struct DecimalSum: Sendable {
 
   /// The nearest decimal, or nil if the sum is too large for one.
   var value: Decimal? {
-    let (isNegative, digits, lowest) = digits.carried(inBase: Int128(Self.powers[Self.width]))
+    if let shortValue { return shortValue.decimal }
+    var all = digits
+    _ = short.withText { Self.add($0, isNegated: false, to: &all) }
+    let (isNegative, digits, lowest) = all.carried(inBase: Int128(Self.powers[Self.width]))
     var significand = UInt128.zero
     var exponent = (lowest + digits.count) * Self.width
     figures: for digit in digits.reversed() {
@@ -103,6 +120,8 @@ private struct WideDigits: Sendable {
 
   /// The power of the base that the first digit stands for.
   private var lowest = 0
+
+  var isEmpty: Bool { digits.isEmpty }
 
   mutating func add(_ digit: Int128, at place: Int) {
     if digits.isEmpty { lowest = place }

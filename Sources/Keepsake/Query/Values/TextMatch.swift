@@ -1,3 +1,5 @@
+import Foundation
+
 /// The ways to find one text in another. Like Swift's own, they go by whole characters.
 package enum TextMatch: Sendable {
   case whole, prefix, suffix, anywhere
@@ -13,31 +15,38 @@ package enum TextMatch: Sendable {
     }
   }
 
+  /// Both texts are in NFC, so equal characters have equal bytes.
   private func finds(_ sought: String, in text: String) -> Bool {
     var sought = sought
-    var text = text
-    guard sought.withUTF8({ sought in text.withUTF8 { finds(sought, in: $0) } }) else {
-      return false
+    var contiguous = text
+    contiguous.makeContiguousUTF8()
+    let text = contiguous
+    func isBoundary(_ offset: Int) -> Bool {
+      text.utf8.index(text.startIndex, offsetBy: offset).samePosition(in: text) != nil
     }
-    // In ASCII, each byte is a character, apart from the pair CR LF.
-    if text.isASCII && !text.utf8.contains(13) { return true }
-    return finds(sought[...], in: text[...])
-  }
-
-  private func finds<Text: BidirectionalCollection>(_ sought: Text, in text: Text) -> Bool
-  where Text.Element: Equatable {
-    switch self {
-    case .whole: return text.elementsEqual(sought)
-    case .prefix: return text.starts(with: sought)
-    case .suffix: return text.reversed().starts(with: sought.reversed())
-    case .anywhere:
-      guard let first = sought.first else { return true }
-      var rest = text[...]
-      while let start = rest.firstIndex(of: first) {
-        if rest[start...].starts(with: sought) { return true }
-        rest = rest[start...].dropFirst()
+    // unsafe: no more is compared than lies between a start and the end of the text.
+    return sought.withUTF8 { sought in
+      contiguous.withUTF8 { bytes in
+        let lastStart = bytes.count - sought.count
+        guard lastStart >= 0, self != .whole || lastStart == 0 else { return false }
+        guard let last = sought.last, let wanted = sought.baseAddress, let base = bytes.baseAddress
+        else { return true }
+        let end = self == .prefix ? 0 : lastStart
+        var start = self == .suffix ? lastStart : 0
+        // In most scripts a character's last byte tells more than its first.
+        while start <= end,
+          let found = memchr(base + start + sought.count - 1, Int32(last), end - start + 1)
+        {
+          start = UnsafeRawPointer(found) - UnsafeRawPointer(base) - (sought.count - 1)
+          if memcmp(base + start, wanted, sought.count) == 0, isBoundary(start),
+            isBoundary(start + sought.count)
+          {
+            return true
+          }
+          start += 1
+        }
+        return false
       }
-      return false
     }
   }
 }

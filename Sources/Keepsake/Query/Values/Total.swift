@@ -42,6 +42,9 @@ extension StoreAPI {
       return decimal.add(text, isNegated: false)
     }
 
+    /// The result, if this is a sum of decimals and that is short.
+    var shortSum: ShortDecimal? { function == .sum && chosen.isNull ? decimal.shortValue : nil }
+
     /// Takes a value out of a count or a sum, and returns false if that cannot be done.
     mutating func remove(_ value: StoredValue) -> Bool {
       if value.isNull { return true }

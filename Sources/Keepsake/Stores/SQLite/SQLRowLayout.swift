@@ -32,6 +32,9 @@ final class SQLRowLayout: Sendable {
     selection = (["_id"] + names).map { "t0.\($0)" }.joined(separator: ", ")
   }
 
+  /// Whether it has every column.
+  var isWhole: Bool { slots.count == table.columns.count }
+
   /// The current row of a statement that has this ``selection``.
   func row(of statement: SQLiteStatement) throws -> Row {
     let count = table.columns.count
@@ -88,7 +91,7 @@ final class SQLRowLayout: Sendable {
 
   /// Binds the values that ``names`` lists.
   func bind(_ row: RowImage, to statement: SQLiteStatement) throws {
-    let isPlain = try statement.bind(slots, from: row) && slots.count == table.columns.count
+    let isPlain = try statement.bind(slots, from: row) && isWhole
     if hasSpelling { try statement.bind(isPlain ? .null : spellings(of: row)) }
   }
 

@@ -27,6 +27,9 @@ final class SQLiteConnection {
   // unchecked: it is only ever counted up and reset.
   @exclusivity(unchecked) private var scannedRows = 0
 
+  /// By table name, the number of rows in SQLite's statistics, as of a version of the store.
+  var estimates: [String: (version: Int, rows: Int?)] = [:]
+
   private let volume: MemoryVolume?
   private let log: (@Sendable (SQLLogEntry) -> Void)?
   private var statements: [StatementKey: SQLiteStatement] = [:]

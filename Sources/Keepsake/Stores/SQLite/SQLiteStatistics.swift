@@ -46,7 +46,7 @@ final class SQLiteStatistics {
 
   /// Analyses a large store that has never been. The connection is in a transaction.
   func gatherIfMissing(_ tables: [TableSchema]) throws {
-    guard tables.contains(where: \.hasChoiceOfPlans), try !exist(),
+    guard tables.contains(where: \.hasChoiceOfPlans), try !connection.hasStatistics(),
       try connection.run("PRAGMA page_count")?.integer ?? 0 > 1_024
     else { return }
     try analyse(tables)
@@ -59,7 +59,7 @@ final class SQLiteStatistics {
     let stale = try tables.filter(isStale)
     guard !stale.isEmpty else { return }
     // SQLite takes a table that it knows nothing of for a very large one.
-    try analyse(tables.filter { try stale.contains($0) || analysedRows(of: $0) == nil })
+    try analyse(tables.filter { try stale.contains($0) || connection.analysedRows(of: $0) == nil })
   }
 
   private func isStale(_ table: TableSchema) throws -> Bool {
@@ -69,22 +69,11 @@ final class SQLiteStatistics {
     known.rowsAtCheck = rows
     known.changesSinceCheck = 0
     activity[table.name] = known
-    guard let analysed = try analysedRows(of: table) else { return rows >= Self.leastRows }
+    guard let analysed = try connection.analysedRows(of: table) else {
+      return rows >= Self.leastRows
+    }
     return rows > 2 * analysed + 32 || rows < analysed / 2
       || known.updatesSinceAnalysis >= max(rows, Self.leastRows)
-  }
-
-  private func exist() throws -> Bool {
-    try connection.run("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'") != nil
-  }
-
-  /// The number of rows that a table had when it was analysed, if it and all its indexes have been.
-  private func analysedRows(of table: TableSchema) throws -> Int? {
-    guard try exist() else { return nil }
-    return try connection.run(
-      "SELECT iif(count(*) >= ?, max(CAST(stat AS INTEGER)), NULL) FROM sqlite_stat1 WHERE tbl = ?",
-      Int.encode(table.sqlIndexes.count), .text(table.name)
-    ).flatMap(Int.decode)
   }
 
   private func analyse(_ tables: [TableSchema]) throws {
@@ -130,5 +119,20 @@ extension TableSchema {
   /// Whether SQLite may have to choose among its indexes, or among orders of a join with it.
   fileprivate var hasChoiceOfPlans: Bool {
     indexes.count > 1 || !linkColumns.isEmpty || !references.isEmpty
+  }
+}
+
+extension SQLiteConnection {
+  fileprivate func hasStatistics() throws -> Bool {
+    try run("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'") != nil
+  }
+
+  /// The number of rows that a table had when it was analysed, if it and all its indexes have been.
+  func analysedRows(of table: TableSchema) throws -> Int? {
+    guard try hasStatistics() else { return nil }
+    return try run(
+      "SELECT iif(count(*) >= ?, max(CAST(stat AS INTEGER)), NULL) FROM sqlite_stat1 WHERE tbl = ?",
+      Int.encode(table.sqlIndexes.count), .text(table.name)
+    ).flatMap(Int.decode)
   }
 }

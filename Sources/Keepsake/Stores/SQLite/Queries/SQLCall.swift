@@ -13,19 +13,28 @@ final class SQLCall: Sendable {
   let second: Argument
   let result: @Sendable (StoredValue, StoredValue) throws -> StoredValue
 
+  /// Set if it can be worked out on short decimals, whose constants are then passed through SQL too.
+  let shortFunction: ShortFunction?
+
+  enum ShortFunction { case add, subtract, multiply }
+
   init(
-    _ first: Operand, _ second: Operand,
+    _ first: Operand, _ second: Operand, short: ShortFunction?,
     result: @escaping @Sendable (StoredValue, StoredValue) throws -> StoredValue
   ) {
     self.first = Argument(first)
     self.second = Argument(second)
     self.result = result
+    shortFunction = short
   }
 }
 
 /// A sum that SQL calls back into, because its own would round at each step.
 final class SQLSum {
   let aggregate: Aggregate
+
+  /// The kind of value that is added up.
+  let type: AttributeType
 
   /// Whether each group's total is left in ``finished``, and SQL is not given its result.
   let keepsTotal: Bool
@@ -36,5 +45,6 @@ final class SQLSum {
   init(_ aggregate: Aggregate, keepsTotal: Bool) {
     self.aggregate = aggregate
     self.keepsTotal = keepsTotal
+    type = aggregate.operand.type ?? .int64
   }
 }

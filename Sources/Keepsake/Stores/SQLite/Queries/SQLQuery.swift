@@ -5,6 +5,9 @@ struct SQLQuery {
   /// Whether the rows are found by their IDs, through no index.
   private(set) var goesByID = false
 
+  /// The part of the text that finds the rows, if another reads them.
+  private(set) var subquery: String?
+
   private var writer: SQLWriter
 
   /// Set if the text ends with a limit and an offset, and true if those are a count's.
@@ -15,31 +18,31 @@ struct SQLQuery {
     footprint.depth <= 20 && footprint.size <= 5_000 && footprint.linkCount <= 40
   }
 
-  /// - Parameter listed: The members to find by listing their owners, as ``SQLJoinChoice`` decides.
-  init(selecting selection: SQLSelection, _ request: FetchRequest, listing listed: [Members] = []) {
+  init(selecting selection: SQLSelection, _ request: FetchRequest, _ choices: SQLPlan) {
     let plan = IndexPlan(request)
     goesByID = plan.index == nil && plan.alternatives.isEmpty && request.limit != 1
-    writer = SQLWriter(request.table, listing: listed)
-    let columns = selection.columns(&writer)
-    let filter = whereClause(request, plan)
-    var keys = request.order.map { key in
-      let operand = key.comparedOperand
-      // SQLite would work a value out twice if it were written twice.
-      let value = selection.position(of: operand).map(String.init) ?? writer.sql(operand)
-      let nulls = !key.isNullGreatest ? "" : key.isDescending ? " NULLS FIRST" : " NULLS LAST"
-      return value + operand.collation + (key.isDescending ? " DESC" : "") + nulls
+    writer = SQLWriter(request.table, listing: choices.listed)
+    guard selection.isWide, Self.sortsManyRows(request, plan, choices) else {
+      let columns = selection.columns(&writer)
+      text = "SELECT \(columns) " + orderedRows(request, plan, choices, selection.position)
+      if request.hasWindow { addWindow(counts: false) }
+      return
     }
-    keys.append(
-      (Self.prefersIndex(plan, request) ? "+t0._id" : "t0._id")
-        + (request.isDescending ? " DESC" : ""))
+    // Only IDs go through the sort. The rest is read or worked out for the rows that come out of it, in
+    // that order: SQLite neither merges a subquery that has a limit nor turns a CROSS JOIN round.
+    var outer = SQLWriter(request.table, listing: [])
+    let columns = selection.columns(&outer)
+    writer.arguments = outer.arguments
+    text = "SELECT t0._id " + orderedRows(request, plan, choices) { _ in nil }
+    addWindow(counts: false)
+    subquery = text
     text =
-      "SELECT \(columns) FROM \(writer.tables)\(filter) ORDER BY \(keys.joined(separator: ", "))"
-    if request.hasWindow { addWindow(counts: false) }
+      "SELECT \(columns) FROM (\(text)) page CROSS JOIN \(outer.tables) WHERE t0._id = page._id"
   }
 
   /// Counts the matching rows up to the end of the request's window.
-  init(counting request: FetchRequest, listing listed: [Members] = []) {
-    writer = SQLWriter(request.table, listing: listed)
+  init(counting request: FetchRequest, _ choices: SQLPlan) {
+    writer = SQLWriter(request.table, listing: choices.listed)
     let filter = whereClause(request, IndexPlan(request))
     guard request.end != nil else {
       text = "SELECT count(*) FROM \(writer.tables)\(filter)"
@@ -50,13 +53,15 @@ struct SQLQuery {
     text += ")"
   }
 
-  init(grouping groups: SQLGroups, listing listed: [Members]) {
+  init(grouping groups: SQLGroups, _ choices: SQLPlan) {
     let request = groups.request
-    writer = SQLWriter(request.table, listing: listed)
+    writer = SQLWriter(request.table, listing: choices.listed)
     let columns = groups.columns(&writer)
     let filter = whereClause(request.rows, IndexPlan(request.rows))
-    text = "SELECT \(columns) FROM \(writer.tables)\(filter)"
-    guard !request.keys.isEmpty else { return }
+    // DISTINCT can skip from one value of an index to the next.
+    text =
+      "SELECT \(request.aggregates.isEmpty ? "DISTINCT " : "")\(columns) FROM \(writer.tables)\(filter)"
+    guard !request.keys.isEmpty, !request.aggregates.isEmpty else { return }
     text += " GROUP BY " + request.keys.indices.map { String($0 + 1) }.joined(separator: ", ")
   }
 
@@ -76,6 +81,39 @@ struct SQLQuery {
     try statement.bind(Int.encode(windowCounts ? 0 : request.offset))
   }
 
+  /// The text from FROM to the end of ORDER BY.
+  ///
+  /// - Parameter position: Gives the number of a value that is selected, which SQLite would otherwise work
+  ///   out twice.
+  private mutating func orderedRows(
+    _ request: FetchRequest, _ plan: IndexPlan, _ choices: SQLPlan, _ position: (Operand) -> Int32?
+  ) -> String {
+    if case .inOrder(let index) = choices.route { writer.use(request.table.indexes[index]) }
+    let filter = whereClause(request, plan)
+    var keys = request.order.map { key in
+      let operand = key.comparedOperand
+      let value = position(operand).map(String.init) ?? writer.sql(operand)
+      let nulls = !key.isNullGreatest ? "" : key.isDescending ? " NULLS FIRST" : " NULLS LAST"
+      return value + operand.collation + (key.isDescending ? " DESC" : "") + nulls
+    }
+    keys.append(
+      (Self.prefersIndex(plan, request) ? "+t0._id" : "t0._id")
+        + (request.isDescending ? " DESC" : ""))
+    // A plus keeps SQLite from going through an index for the sake of its order.
+    let start = choices.route == .filterFirst ? "+" : ""
+    return "FROM \(writer.tables)\(filter) ORDER BY \(start)\(keys.joined(separator: ", "))"
+  }
+
+  /// Whether SQLite may sort rows that it will not give, or that are only to be put in order of ID.
+  private static func sortsManyRows(_ request: FetchRequest, _ plan: IndexPlan, _ choices: SQLPlan)
+    -> Bool
+  {
+    if case .inOrder = choices.route { return false }
+    guard !plan.isUnique else { return false }
+    guard !request.order.isEmpty else { return prefersIndex(plan, request) }
+    return request.limit != nil && (!plan.givesOrder || !Footprint(request.filter).places.isEmpty)
+  }
+
   /// To save itself a sort, SQLite would read the whole table in ID order and not use the index.
   private static func prefersIndex(_ plan: IndexPlan, _ request: FetchRequest) -> Bool {
     guard let index = plan.index else { return !plan.alternatives.isEmpty }
@@ -88,7 +126,7 @@ struct SQLQuery {
       // SQLite does not know that the index is unique, so might pick a worse one.
       writer.use(request.table.indexes[index])
     }
-    return request.filter.isAlways ? "" : " WHERE " + writer.sql(request.filter)
+    return request.filter.isAlways ? "" : " WHERE " + writer.filter(request.filter)
   }
 
   private mutating func addWindow(counts: Bool) {

@@ -1,6 +1,7 @@
 /// A plain request without its values: one that only compares the table's own columns with
 /// constants, and sorts by its own columns. Requests of one shape have the same SQL.
 struct SQLQueryShape: Hashable {
+  var route = SQLPlan.Route.any
   private let table: Int
   private let columns: ColumnSet?
   /// A number for the kind of window, then for each comparison, and for each sort key.

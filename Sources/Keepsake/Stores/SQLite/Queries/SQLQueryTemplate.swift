@@ -7,7 +7,12 @@ final class SQLQueryTemplate {
   /// Nil for a count.
   let layout: SQLRowLayout?
 
-  init(for request: FetchRequest, counts: Bool) {
+  /// Set if each request's values decide its route.
+  let fork: SQLPlan.Fork?
+
+  init(for request: FetchRequest, counts: Bool, route: SQLPlan.Route) {
+    let choices = SQLPlan(route: route)
+    fork = SQLPlan.Fork(request)
     var numbered = request
     numbered.filter = .all(
       request.filter.conjuncts.enumerated().map { number, conjunct in
@@ -16,7 +21,8 @@ final class SQLQueryTemplate {
       })
     layout = counts ? nil : SQLRowLayout(request.table, columns: request.columns)
     query =
-      layout.map { SQLQuery(selecting: SQLSelection($0), numbered) } ?? SQLQuery(counting: numbered)
+      layout.map { SQLQuery(selecting: SQLSelection($0), numbered, choices) }
+      ?? SQLQuery(counting: numbered, choices)
   }
 
   /// Binds the values of one request, given the constants that its shape has collected.

@@ -31,6 +31,11 @@ struct SQLSelection {
     }
   }
 
+  /// Whether it has whole rows, or values that take work.
+  var isWide: Bool {
+    layout.isWhole || values.contains { $0.constant == nil && $0.ownPath == nil }
+  }
+
   func columns(_ writer: inout SQLWriter) -> String {
     var text = layout.selection
     for (operand, source) in zip(values, sources) {

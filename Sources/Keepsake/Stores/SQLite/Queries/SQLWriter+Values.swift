@@ -11,11 +11,11 @@ extension SQLWriter {
 
   /// A call of a function that is written in Swift.
   mutating func call(
-    _ a: Operand, _ b: Operand,
+    _ a: Operand, _ b: Operand, short: SQLCall.ShortFunction? = nil,
     _ result: @escaping @Sendable (StoredValue, StoredValue) throws -> StoredValue
   ) -> String {
-    arguments.append(.object(SQLCall(a, b, result: result)))
-    let values = [a, b].map { $0.constant == nil ? sql($0) : "NULL" }
+    arguments.append(.object(SQLCall(a, b, short: short, result: result)))
+    let values = [a, b].map { $0.constant == nil || short != nil ? sql($0) : "NULL" }
     return "keepsake_call(?, \(values[0]), \(values[1]))"
   }
 
@@ -68,14 +68,27 @@ extension SQLWriter {
       return "iif(\(test), \(sql(arguments[1])), \(sql(arguments[2])))"
     case .convert where calculation.type == .double && arguments[0].type?.integerRange != nil:
       return "CAST(\(sql(arguments[0])) AS REAL)"
+    case .convert where calculation.type == .decimal && arguments[0].type?.integerRange != nil:
+      return "CAST(\(sql(arguments[0])) AS TEXT)"
     default:
       return call(
-        arguments[0], arguments.count > 1 ? arguments[1] : .constant(.null), calculation.result)
+        arguments[0], arguments.count > 1 ? arguments[1] : .constant(.null),
+        short: calculation.shortFunction, calculation.result)
     }
   }
 }
 
 extension Calculation {
+  fileprivate var shortFunction: SQLCall.ShortFunction? {
+    guard type == .decimal else { return nil }
+    return switch function {
+    case .add: .add
+    case .subtract: .subtract
+    case .multiply: .multiply
+    default: nil
+    }
+  }
+
   /// SQLite's own operator, where that gives the same results. Its integers overflow in silence.
   fileprivate var nativeOperator: String? {
     guard !canFail, type != .float else { return nil }

@@ -13,8 +13,23 @@ struct SQLWriter {
   private struct Scope {
     let table: TableSchema
     let alias: String
-    var text: String
-    var joins: [[Int]: String] = [:]
+    var index: [Int]?
+
+    /// Each has the columns of the links that lead to it.
+    var joins: [(chain: [Int], alias: String, text: String)] = []
+
+    /// The chains that the filter requires to lead somewhere. SQLite may start a search from those.
+    var required: [[Int]] = []
+
+    var text: String {
+      var text = "\(SQLSchema.quote(table.name)) \(alias)"
+      if let index { text += " INDEXED BY \(SQLSchema.indexName(index, of: table))" }
+      for join in joins {
+        text += required.contains { $0.starts(with: join.chain) } ? " JOIN " : " LEFT JOIN "
+        text += join.text
+      }
+      return text
+    }
   }
 
   var arguments: [Argument] = []
@@ -32,11 +47,17 @@ struct SQLWriter {
 
   /// Makes SQLite find the outermost rows through an index.
   mutating func use(_ index: [Int]) {
-    let table = scopes[0].table
-    let start = "\(SQLSchema.quote(table.name)) \(scopes[0].alias)"
-    scopes[0].text =
-      "\(start) INDEXED BY \(SQLSchema.indexName(index, of: table))"
-      + String(decoding: scopes[0].text.utf8.dropFirst(start.utf8.count), as: UTF8.self)
+    scopes[0].index = index
+  }
+
+  /// Writes the filter of the innermost scope.
+  mutating func filter(_ condition: Condition) -> String {
+    let scope = scopes.count - 1
+    for case .not(.compare(.column(let path), .equal, .constant(.null))) in condition.conjuncts
+    where path.scope == scope {
+      scopes[scope].required.append(path.links.map(\.column))
+    }
+    return sql(condition)
   }
 
   mutating func bind(_ value: StoredValue) -> String {
@@ -56,16 +77,15 @@ struct SQLWriter {
     var chain: [Int] = []
     for (column, destination) in path.links {
       chain.append(column)
-      let link = "\(alias).\(SQLSchema.quote(table.columns[column].name))"
-      table = destination
-      if let joined = scopes[path.scope].joins[chain] {
-        alias = joined
+      if let joined = scopes[path.scope].joins.first(where: { $0.chain == chain }) {
+        alias = joined.alias
       } else {
+        let link = "\(alias).\(SQLSchema.quote(table.columns[column].name))"
         alias = newAlias()
-        scopes[path.scope].joins[chain] = alias
-        scopes[path.scope].text +=
-          " LEFT JOIN \(SQLSchema.quote(table.name)) \(alias) ON \(alias)._id = \(link)"
+        let text = "\(SQLSchema.quote(destination.name)) \(alias) ON \(alias)._id = \(link)"
+        scopes[path.scope].joins.append((chain, alias, text))
       }
+      table = destination
     }
     return alias
   }
@@ -82,7 +102,7 @@ struct SQLWriter {
     pushScope(members.table)
     let link = sql(ColumnPath(scope: members.scope, start: members.table, column: members.column))
     let columns = selection(&self, link)
-    let filter = (owner.map { "\(link) = \($0) AND " } ?? "") + sql(members.filter)
+    let filter = (owner.map { "\(link) = \($0) AND " } ?? "") + self.filter(members.filter)
     return "(SELECT \(columns) FROM \(scopes.removeLast().text) WHERE \(filter))"
   }
 
@@ -94,8 +114,7 @@ struct SQLWriter {
 
   private mutating func pushScope(_ table: TableSchema) {
     let alias = newAlias()
-    scopes.append(
-      Scope(table: table, alias: alias, text: "\(SQLSchema.quote(table.name)) \(alias)"))
+    scopes.append(Scope(table: table, alias: alias))
   }
 
   private mutating func newAlias() -> String {

@@ -6,14 +6,12 @@ import KeepsakeSQLite3
 extension SQLiteFunctions {
   private final class State {
     let sum: SQLSum
-    let type: AttributeType
 
     // unchecked: adding runs none of the program's code.
     @exclusivity(unchecked) var total: Total
 
     init(_ sum: SQLSum) {
       self.sum = sum
-      type = sum.aggregate.operand.type ?? .int64
       total = Total(sum.aggregate)
     }
   }
@@ -32,8 +30,8 @@ extension SQLiteFunctions {
     guard let state = slot.pointee?.takeUnretainedValue(), let value = arguments?[1],
       sqlite3_value_type(value) != SQLITE_NULL
     else { return }
-    if state.type != .decimal {
-      state.total.add(StoredValue(value, type: state.type, isOptional: false))
+    if state.sum.type != .decimal {
+      state.total.add(StoredValue(value, type: state.sum.type, isOptional: false))
     } else if !state.total.add(decimalText: StoredValue.bytes(of: value)) {
       state.total.add(StoredValue(value, type: .string, isOptional: false))
     }
@@ -41,9 +39,12 @@ extension SQLiteFunctions {
 
   static func finishSum(_ context: OpaquePointer?) {
     guard let state = slot(context)?.pointee?.takeRetainedValue() else { return }
-    guard state.sum.keepsTotal else {
-      return give(to: context) { try state.total.result(of: state.sum.aggregate) }
+    if state.sum.keepsTotal {
+      state.sum.finished = state.total
+    } else if state.sum.type == .decimal, let short = state.total.shortSum {
+      give(short, to: context)
+    } else {
+      give(to: context) { try state.total.result(of: state.sum.aggregate) }
     }
-    state.sum.finished = state.total
   }
 }

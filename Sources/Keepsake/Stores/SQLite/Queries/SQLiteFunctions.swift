@@ -55,6 +55,9 @@ enum SQLiteFunctions {
 
   private static func call(_ context: OpaquePointer?, _ arguments: Arguments) {
     guard let call = object(SQLCall.self, arguments, context) else { return }
+    if let short = call.shortFunction.flatMap({ shortResult($0, arguments) }) {
+      return give(short, to: context)
+    }
     func value(_ argument: SQLCall.Argument, at index: Int) -> StoredValue {
       switch argument {
       case .constant(let value): value
@@ -62,6 +65,27 @@ enum SQLiteFunctions {
       }
     }
     give(to: context) { try call.result(value(call.first, at: 1), value(call.second, at: 2)) }
+  }
+
+  private static func shortResult(_ function: SQLCall.ShortFunction, _ arguments: Arguments)
+    -> ShortDecimal?
+  {
+    guard let a = ShortDecimal(StoredValue.bytes(of: arguments?[1])),
+      let b = ShortDecimal(StoredValue.bytes(of: arguments?[2]))
+    else { return nil }
+    return switch function {
+    case .add: a.adding(b)
+    case .subtract: a.adding(b.negated)
+    case .multiply: a.multiplied(by: b)
+    }
+  }
+
+  static func give(_ value: ShortDecimal, to context: OpaquePointer?) {
+    value.withText {
+      sqlite3_result_text(
+        context, $0.baseAddress?.assumingMemoryBound(to: CChar.self), Int32($0.count),
+        keepsake_transient())
+    }
   }
 
   /// Sets the result of a call. No function gives bytes.

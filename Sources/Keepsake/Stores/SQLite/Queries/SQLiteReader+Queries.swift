@@ -1,5 +1,5 @@
 /// SQL answers every request that it can express. The others are split, and worked out in part.
-extension SQLiteReader {
+extension SQLiteReader: SQLPlan.Source {
   final func fetch(_ request: FetchRequest, _ body: (Row) throws -> Bool) throws {
     let isPlain: Void? = try runIfPlain(request, counts: false) { statement, template in
       let layout = template.layout ?? layouts[request.table.number]
@@ -27,7 +27,9 @@ extension SQLiteReader {
     guard SQLQuery.canExpress(Footprint(request.filter)) else {
       return try countByFetching(request)
     }
-    return try run(SQLQuery(counting: request, listing: listed(for: request)), for: request, read)
+    if let links = request.linksToOneMember { return try count(links) }
+    return try run(
+      SQLQuery(counting: request, SQLPlan(for: request.unordered, self)), for: request, read)
   }
 
   final func groups(_ request: GroupRequest) throws -> [Group] {
@@ -35,7 +37,7 @@ extension SQLiteReader {
       return try groupsByFetching(request)
     }
     let columns = SQLGroups(request)
-    let query = SQLQuery(grouping: columns, listing: try listed(for: request.rows))
+    let query = SQLQuery(grouping: columns, try SQLPlan(for: request.rows, self))
     return try run(query, for: request.rows) { statement in
       var groups: [Group] = []
       while try statement.step() { groups.append(columns.group(of: statement)) }
@@ -49,8 +51,9 @@ extension SQLiteReader {
     }
     let query = SQLQuery(
       selecting: SQLSelection(layouts[request.table.number]), request,
-      listing: try listed(for: request))
-    return try texts(of: "EXPLAIN QUERY PLAN " + query.text, at: 3).joined(separator: "\n")
+      try SQLPlan(for: request, self))
+    return try texts(of: "EXPLAIN QUERY PLAN " + (query.subquery ?? query.text), at: 3).joined(
+      separator: "\n")
   }
 
   private func runSelect(
@@ -64,7 +67,7 @@ extension SQLiteReader {
     let layout =
       columns.map { SQLRowLayout(request.table, columns: $0) } ?? layouts[request.table.number]
     let selection = SQLSelection(layout, computing: values)
-    let query = SQLQuery(selecting: selection, request, listing: try listed(for: request))
+    let query = SQLQuery(selecting: selection, request, try SQLPlan(for: request, self))
     var results = values.map { _ in StoredValue.null }
     try run(query, for: request) { statement in
       try forEachRow(of: statement, layout, goesByID: query.goesByID) { row in
@@ -74,8 +77,13 @@ extension SQLiteReader {
     }
   }
 
-  private func listed(for request: FetchRequest) throws -> [Members] {
-    try SQLJoinChoice.listed(for: request, count: count)
+  final func estimatedRows(of table: TableSchema) throws -> Int? {
+    if let known = connection.estimates[table.name], known.version == state.version {
+      return known.rows
+    }
+    let rows = try connection.analysedRows(of: table)
+    connection.estimates[table.name] = (state.version, rows)
+    return rows
   }
 
   /// - Parameter goesByID: Whether the result may be one batch of a walk through a whole table, and so
@@ -108,11 +116,18 @@ extension SQLiteReader {
     _ body: (SQLiteStatement, SQLQueryTemplate) throws -> Result
   ) throws -> Result? {
     var constants: [StoredValue] = []
-    guard let shape = SQLQueryShape(request, counts: counts, constants: &constants) else {
+    guard var shape = SQLQueryShape(request, counts: counts, constants: &constants) else {
       return nil
     }
-    let template = connection.template(for: shape) {
-      SQLQueryTemplate(for: request, counts: counts)
+    func currentTemplate() -> SQLQueryTemplate {
+      connection.template(for: shape) {
+        SQLQueryTemplate(for: request, counts: counts, route: shape.route)
+      }
+    }
+    var template = currentTemplate()
+    if let fork = template.fork {
+      shape.route = try fork.route(for: request, self)
+      template = currentTemplate()
     }
     return try connection.withStatement(.shaped(shape), template.query.text) { statement in
       try template.bind(constants, of: request, to: statement)
@@ -127,5 +142,28 @@ extension SQLiteReader {
       try query.bind(to: statement, for: request)
       return try body(statement)
     }
+  }
+}
+
+extension FetchRequest {
+  fileprivate var unordered: FetchRequest {
+    var request = self
+    request.order = []
+    return request
+  }
+
+  /// If this asks only for the rows that are linked to one member, the request for those links, of which
+  /// there are as many.
+  fileprivate var linksToOneMember: FetchRequest? {
+    guard case .exists(let members) = filter, members.owner.links.isEmpty,
+      members.table.role == .links, let parts = members.detachedFilter?.conjuncts, parts.count == 2,
+      case .compare(.column(let path), .equal, .constant(let id)) = parts[1], path.links.count == 1,
+      path.column == nil
+    else { return nil }
+    let table = members.table
+    var links = FetchRequest(
+      table, where: table.condition(path.links[0].column, equals: id), limit: limit)
+    links.offset = offset
+    return links
   }
 }

@@ -1,0 +1,125 @@
+/// The choices that SQLite makes badly or not at all, because it does not know how many rows have
+/// a given value. They are made by counting those rows, no further than is needed to decide.
+struct SQLPlan {
+  /// How to find rows when one index serves the filter, and another the order.
+  enum Route: Hashable {
+    case any
+
+    /// Find the rows that match, and sort them.
+    case filterFirst
+
+    /// Go through the index with this number until the window is full.
+    case inOrder(index: Int)
+  }
+
+  /// What a plan is made from.
+  protocol Source {
+    func count(_ request: FetchRequest) throws -> Int
+
+    /// Nil for a table that is too small to have been analysed.
+    func estimatedRows(of table: TableSchema) throws -> Int?
+  }
+
+  var route = Route.any
+
+  /// The members whose owners are listed with `IN`. `EXISTS` would probe each row in turn.
+  var listed: [Members] = []
+
+  /// The choice of a route that a request leaves open, whatever its values are.
+  struct Fork {
+    private let filterIndex: [Int]
+    private let orderIndex: Int
+
+    init?(_ request: FetchRequest) {
+      guard !request.order.isEmpty else { return nil }
+      let plan = IndexPlan(request)
+      guard plan.isNarrowed, !plan.givesOrder, !plan.isUnique, let filterIndex = plan.index,
+        let first = request.order[0].comparedOperand.ownPath?.column,
+        let orderIndex = request.table.indexes.firstIndex(where: {
+          $0[0] == first && !request.table.isRedundant($0)
+        }), orderIndex != filterIndex
+      else { return nil }
+      self.filterIndex = request.table.indexes[filterIndex]
+      self.orderIndex = orderIndex
+    }
+
+    func route(for request: FetchRequest, _ source: some Source) throws -> Route {
+      guard let rows = try source.estimatedRows(of: request.table) else { return .any }
+      let most = SQLPlan.breakEven(among: rows, wanted: request.end) / (request.end == nil ? 4 : 1)
+      let run = FetchRequest(
+        request.table, where: request.conditions(on: filterIndex), limit: most)
+      if try source.count(run) < most { return .filterFirst }
+      // A join may have a better start still, and only SQLite can tell.
+      let canStopEarly = request.end != nil && Footprint(request.filter).places.isEmpty
+      return canStopEarly ? .inOrder(index: orderIndex) : .any
+    }
+  }
+
+  /// The number of matches at which sorting them all costs as much as searching in order for those that
+  /// are wanted.
+  private static func breakEven(among rows: Int, wanted: Int?) -> Int {
+    wanted.map { min(Int((Double($0) * Double(rows)).squareRoot()), rows) } ?? rows
+  }
+}
+
+extension SQLPlan {
+  init(for request: FetchRequest, _ source: some Source) throws {
+    for case .exists(let members) in request.filter.conjuncts
+    where try Self.shouldList(members, for: request, source) {
+      listed.append(members)
+    }
+    if listed.isEmpty, let fork = Fork(request) { route = try fork.route(for: request, source) }
+  }
+
+  private static func shouldList(
+    _ members: Members, for request: FetchRequest, _ source: some Source
+  )
+    throws -> Bool
+  {
+    guard var matching = members.searchableRequest, case let plan = IndexPlan(request),
+      !plan.isUnique,
+      var rows = try source.estimatedRows(of: request.table)
+    else { return false }
+    if plan.isNarrowed {
+      // Both sides are counted a little further each time, until one of them turns out to be the fewer.
+      let own = request.conditions(on: plan.index.map { request.table.indexes[$0] } ?? [])
+      var most = 256
+      while most < breakEven(among: rows, wanted: request.end) {
+        let found = try source.count(FetchRequest(request.table, where: own, limit: most))
+        if found < most { rows = found }
+        matching.limit = found
+        if try source.count(matching) < found { return true }
+        most *= 8
+      }
+    }
+    let most = breakEven(among: rows, wanted: request.end)
+    matching.limit = most
+    return try source.count(matching) < most
+  }
+}
+
+extension Members {
+  /// The request for the matching members of all owners, if SQLite can go straight to those.
+  var searchableRequest: FetchRequest? {
+    guard let filter = detachedFilter, !Footprint(filter).canFail else { return nil }
+    let request = FetchRequest(table, where: filter)
+    // A table of links has an index for each side, and its first condition only says that they are there.
+    let isSearchable =
+      table.role == .links ? filter.conjuncts.count > 1 : IndexPlan(request).isNarrowed
+    return isSearchable ? request : nil
+  }
+}
+
+extension FetchRequest {
+  /// The conditions that an index on these columns can answer by itself.
+  fileprivate func conditions(on index: [Int]) -> Condition {
+    .all(
+      filter.conjuncts.filter { condition in
+        switch condition {
+        case .compare(let operand, _, .constant), .isIn(let operand, _):
+          operand.ownPath.map { $0.column.map(index.contains) ?? true } == true
+        default: false
+        }
+      })
+  }
+}
