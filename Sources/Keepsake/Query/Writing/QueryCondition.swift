@@ -16,12 +16,6 @@ extension QueryValue where Value == Bool {
   public static func || (lhs: Self, rhs: Self) -> Self { any([lhs, rhs]) }
 
   /// The condition if a flag is set, and otherwise one that never holds.
-  public static func && (lhs: Bool, rhs: Self) -> Self { lhs ? rhs : false }
-
-  /// The condition unless a flag is set, as in `search.isEmpty || $0.title.contains(search)`.
-  public static func || (lhs: Bool, rhs: Self) -> Self { lhs ? true : rhs }
-
-  /// The condition if a flag is set, and otherwise one that never holds.
   public static func && (lhs: Self, rhs: Bool) -> Self { rhs && lhs }
 
   /// The condition unless a flag is set.
@@ -39,6 +33,18 @@ extension QueryValue where Value == Bool {
   public static func any(_ conditions: some Sequence<Self>) -> Self {
     Self(node: .any(conditions.map(\.node)))
   }
+}
+
+/// The condition if a flag is set, and otherwise one that never holds.
+public func && (lhs: Bool, rhs: @autoclosure () throws -> QueryCondition) rethrows -> QueryCondition
+{
+  lhs ? .all([try rhs()]) : false
+}
+
+/// The condition unless a flag is set, as in `search.isEmpty || $0.title.contains(search)`.
+public func || (lhs: Bool, rhs: @autoclosure () throws -> QueryCondition) rethrows -> QueryCondition
+{
+  lhs ? true : .any([try rhs()])
 }
 
 /// A condition on an entity that can be kept, passed around and combined at run time.
