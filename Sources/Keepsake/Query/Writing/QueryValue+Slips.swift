@@ -1,3 +1,5 @@
+import Foundation
+
 // What people write out of habit. Each works as it reads, or has the compiler say what to write.
 
 extension Sequence {
@@ -27,6 +29,23 @@ extension ClosedRange {
 extension PartialRangeFrom {
   /// Whether a value of a query lies in the range.
   public func contains(_ value: QueryValue<Bound>) -> QueryCondition { value >= lowerBound }
+}
+
+extension PartialRangeUpTo {
+  /// Whether a value of a query lies in the range.
+  public func contains(_ value: QueryValue<Bound>) -> QueryCondition { value < upperBound }
+}
+
+extension PartialRangeThrough {
+  /// Whether a value of a query lies in the range.
+  public func contains(_ value: QueryValue<Bound>) -> QueryCondition { value <= upperBound }
+}
+
+extension DateInterval {
+  /// Whether a date of a query lies in the interval, which includes its end.
+  public func contains(_ value: QueryValue<Date>) -> QueryCondition {
+    value >= start && value <= end
+  }
 }
 
 extension String {
