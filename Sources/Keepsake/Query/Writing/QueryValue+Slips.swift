@@ -71,4 +71,24 @@ extension DefaultStringInterpolation {
   public mutating func appendInterpolation<Value>(_ value: QueryValue<Value>) {
     appendLiteral(String(describing: type(of: value)))
   }
+
+  /// Deprecated: this would describe the query, not the attribute.
+  @available(*, deprecated, message: "A query's value cannot be interpolated. Use ?? and +.")
+  public mutating func appendInterpolation<Value>(
+    _ value: QueryValue<Value>, default _: @autoclosure () -> some StringProtocol
+  ) {
+    appendLiteral(String(describing: type(of: value)))
+  }
+
+  /// Deprecated: this would describe the query, not the object.
+  @available(*, deprecated, message: "A query's object cannot be interpolated. Join texts with +.")
+  public mutating func appendInterpolation<T>(_ object: QueryPath<T>) {
+    appendLiteral(String(describing: type(of: object)))
+  }
+
+  /// Deprecated: this would describe the query, not the members.
+  @available(*, deprecated, message: "A query's members cannot be interpolated. Join texts with +.")
+  public mutating func appendInterpolation<T>(_ members: QueryMembers<T>) {
+    appendLiteral(String(describing: type(of: members)))
+  }
 }
