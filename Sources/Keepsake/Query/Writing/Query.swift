@@ -69,14 +69,14 @@ public struct Query<T: Entity>: Sendable {
   public func prefetching<Destination>(
     _ relationship: (QueryPath<T>) -> QueryMembers<Destination>
   ) -> Query {
-    with { $0.prefetches.append(relationship(QueryPath()).path) }
+    with { $0.prefetches.append(relationship(QueryPath()).paths.last) }
   }
 
   /// Loads a to-one relationship, or a chain of them, for all fetched objects at once.
   public func prefetching<Destination>(
     _ relationship: (QueryPath<T>) -> QueryPath<Destination>
   ) -> Query {
-    with { $0.prefetches.append(relationship(QueryPath()).propertyPath) }
+    with { $0.prefetches.append(relationship(QueryPath()).paths.last) }
   }
 
   /// The query for the first of these objects.

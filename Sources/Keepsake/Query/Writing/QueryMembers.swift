@@ -8,12 +8,12 @@ import Foundation
 /// Album.filter { $0.songs.filter { $0.title.hasPrefix("The") }.count > 2 }
 /// ```
 public struct QueryMembers<T: Entity>: Sendable {
-  let path: PropertyPath
+  let paths: PathChoice
   private var scope: QueryScope?
   private var condition = QueryNode.all([])
 
-  init(path: PropertyPath = PropertyPath()) {
-    self.path = path
+  init(paths: PathChoice = PathChoice()) {
+    self.paths = paths
   }
 
   /// The members that pass a test.
@@ -28,7 +28,8 @@ public struct QueryMembers<T: Entity>: Sendable {
 
   /// The number of members.
   public var count: QueryValue<Int> {
-    QueryValue(node: .count(path, scope ?? QueryScope(), where: condition))
+    QueryValue(
+      node: paths.node { QueryNode.count($0, scope ?? QueryScope(), where: condition).kind })
   }
 
   /// Whether there are no members.
@@ -42,7 +43,8 @@ public struct QueryMembers<T: Entity>: Sendable {
   /// Whether any member passes a test.
   public func contains(where test: (QueryPath<T>) -> QueryCondition) -> QueryCondition {
     let passing = filter(test)
-    return QueryValue(.exists(path, passing.scope ?? QueryScope(), passing.condition))
+    return QueryValue(
+      node: paths.node { .exists($0, passing.scope ?? QueryScope(), passing.condition) })
   }
 
   /// Whether the object with this ID is a member.
@@ -50,7 +52,7 @@ public struct QueryMembers<T: Entity>: Sendable {
 
   /// Whether every member passes a test, as is so if there are none.
   public func allSatisfy(_ test: (QueryPath<T>) -> QueryCondition) -> QueryCondition {
-    QueryCondition(.ownerExists(path)) && !contains { !test($0) }
+    QueryCondition(node: paths.node { .ownerExists($0) }) && !contains { !test($0) }
   }
 
   /// The sum of the values that are not nil; 0 if there are none.
@@ -93,15 +95,22 @@ public struct QueryMembers<T: Entity>: Sendable {
     aggregate(.average, of: value)
   }
 
+  /// Deprecated: members are never nil, and a query that uses this throws a ``QueryError``.
+  @available(*, deprecated, message: "Use ?? on the owners, as in ($0.a ?? $0.b).members.")
+  public static func ?? (lhs: Self, rhs: Self) -> Self {
+    lhs.filter { _ in QueryValue(.unsupported("has ?? between to-many relationships")) }
+  }
+
   private func aggregate<Value, Result>(
     _ function: Aggregate.Function, of value: (QueryPath<T>) -> QueryValue<Value>
   ) -> QueryValue<Result> {
     let scope = QueryScope(after: scope)
+    let value = value(Self.member(scope)).node
     return QueryValue(
-      .aggregate(function, of: value(Self.member(scope)).node, path, scope, filter: condition))
+      node: paths.node { .aggregate(function, of: value, $0, scope, filter: condition) })
   }
 
   private static func member(_ scope: QueryScope) -> QueryPath<T> {
-    QueryPath(propertyPath: PropertyPath(scope: scope))
+    QueryPath(paths: PathChoice(PropertyPath(scope: scope)))
   }
 }

@@ -3,33 +3,33 @@
 /// Its members are the entity's properties. Everything beyond a missing object is nil.
 @dynamicMemberLookup
 public struct QueryPath<T: Entity>: Sendable {
-  var propertyPath = PropertyPath()
+  var paths = PathChoice()
 
   /// The object's ID.
-  public var objectID: QueryValue<ObjectID<T>> { QueryValue(.path(propertyPath)) }
+  public var objectID: QueryValue<ObjectID<T>> { QueryValue(node: paths.node { .path($0) }) }
 
   /// An attribute.
   public subscript<Value>(dynamicMember keyPath: KeyPath<T, Value>) -> QueryValue<Value> {
-    QueryValue(.path(propertyPath.appending(keyPath)))
+    QueryValue(node: paths.appending(keyPath).node { .path($0) })
   }
 
   /// An optional attribute. It has the same operators as any other.
   public subscript<Value>(dynamicMember keyPath: KeyPath<T, Value?>) -> QueryValue<Value> {
-    QueryValue(.path(propertyPath.appending(keyPath)))
+    QueryValue(node: paths.appending(keyPath).node { .path($0) })
   }
 
   /// A to-one relationship.
   public subscript<Destination>(
     dynamicMember keyPath: KeyPath<T, ObjectID<Destination>?>
   ) -> QueryPath<Destination> {
-    QueryPath<Destination>(propertyPath: propertyPath.appending(keyPath))
+    QueryPath<Destination>(paths: paths.appending(keyPath))
   }
 
   /// A to-many relationship.
   public subscript<Destination>(
     dynamicMember keyPath: KeyPath<T, ToMany<Destination>>
   ) -> QueryMembers<Destination> {
-    QueryMembers(path: propertyPath.appending(keyPath))
+    QueryMembers(paths: paths.appending(keyPath))
   }
 
   /// Whether the object is one of these.
@@ -47,9 +47,9 @@ public struct QueryPath<T: Entity>: Sendable {
   /// Whether an ID is not that of the object.
   public static func != (lhs: ObjectID<T>?, rhs: Self) -> QueryCondition { rhs != lhs }
 
-  /// The ID of the first object or, if that is missing, of the second.
-  public static func ?? (lhs: Self, rhs: Self) -> QueryValue<ObjectID<T>> {
-    lhs.objectID ?? rhs.objectID
+  /// The first object or, if that is missing, the second.
+  public static func ?? (lhs: Self, rhs: Self) -> Self {
+    Self(paths: PathChoice(lhs.paths, where: (lhs != nil).node, else: rhs.paths))
   }
 
   /// The ID of the object or, if that is missing, another.
