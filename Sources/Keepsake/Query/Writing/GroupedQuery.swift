@@ -53,6 +53,13 @@ public struct GroupedQuery<T: Entity, Key: Sendable>: Sendable {
     return rows(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
+  /// The key of each group with one aggregate of it, in order.
+  public func select<Value: Sendable>(_ value: (QueryMembers<T>) -> QueryValue<Value>)
+    -> ValueQuery<[(key: Key, values: Value?)]>
+  {
+    rows(Selection(value(QueryMembers()).node))
+  }
+
   func rows<Values>(_ selection: Selection<Values>) -> ValueQuery<[(key: Key, values: Values)]> {
     ValueQuery { context in
       let resolver = try query.resolver(in: context.model)

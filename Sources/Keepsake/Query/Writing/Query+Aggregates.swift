@@ -55,6 +55,13 @@ extension Query {
     return reduce(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
+  /// One value that is worked out from aggregates of the objects.
+  public func aggregates<Value: Sendable>(_ value: (QueryMembers<T>) -> QueryValue<Value>)
+    -> ValueQuery<Value?>
+  {
+    reduce(value(QueryMembers()).node)
+  }
+
   /// The different values of an attribute, in rising order.
   public func distinct<Value: Sendable>(_ keyPath: KeyPath<T, Value>) -> ValueQuery<[Value]> {
     GroupedQuery(self, by: Selection(QueryNode(keyPath))).keys

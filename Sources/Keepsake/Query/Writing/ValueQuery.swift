@@ -59,6 +59,21 @@ extension Query {
     return select(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
+  /// Only one value of each object, which may be worked out or lie beyond a relationship.
+  // Swift 6.3 crashes if a closure that is not a literal gives a pack of one value.
+  public func select<Value: Sendable>(values: (QueryPath<T>) -> QueryValue<Value>) -> ValueQuery<
+    [Value?]
+  > {
+    select(Selection(values(QueryPath()).node))
+  }
+
+  /// Each object together with one value that is worked out for it.
+  public func annotated<Value: Sendable>(with value: (QueryPath<T>) -> QueryValue<Value>)
+    -> ValueQuery<[Annotated<T, Value?>]>
+  {
+    annotated(Selection(value(QueryPath()).node))
+  }
+
   /// Each object together with values that are worked out for it.
   ///
   /// ```swift
