@@ -41,7 +41,8 @@ extension SQLWriter {
   private mutating func argument(of aggregate: Aggregate, within link: String?) -> String {
     let value = sql(aggregate.operand)
     guard let link, !value.hasPrefix(link.prefix { $0 != "." } + ".") else { return value }
-    return "iif(\(link) IS NULL, NULL, \(value))"
+    // SQLite would drop a test for null if the column cannot be null.
+    return "iif(\(link) = \(link), \(value), NULL)"
   }
 
   private mutating func sql(_ aggregate: Aggregate, of members: Members) -> String {
