@@ -52,6 +52,8 @@ extension SQLiteReader: SQLPlan.Source {
     let query = SQLQuery(
       selecting: SQLSelection(layouts[request.table.number]), request,
       try SQLPlan(for: request, self))
+    // An EXPLAIN that is already prepared does not notice new statistics or indexes.
+    connection.forgetStatements()
     return try texts(of: "EXPLAIN QUERY PLAN " + (query.subquery ?? query.text), at: 3).joined(
       separator: "\n")
   }
