@@ -85,6 +85,14 @@ extension StoredValue {
     }
   }
 
+  /// Returns a function that encodes values of a property's own type, where nil is null.
+  ///
+  /// An optional within that, as in `Int??`, is a value like any other.
+  static func encoder<Value>(forProperty type: Value.Type) -> (Value) -> StoredValue {
+    guard unwrappedType(of: type) != type else { return encoder(for: type) }
+    return { ($0 as? any OptionalType)?.stored ?? .null }
+  }
+
   /// Returns a function that decodes values of an attribute type, which may be an optional.
   static func decoder<Value>(for type: Value.Type) -> @Sendable (StoredValue) -> Value? {
     if let decode = valueCoding(for: unwrappedType(of: type))?.decoder(for: type) { return decode }
@@ -103,6 +111,7 @@ protocol OptionalType: SendableMetatype {
   static var wrappedType: Any.Type { get }
   static var absent: Self { get }
   var erased: Any? { get }
+  var stored: StoredValue { get }
 }
 
 extension OptionalType {
@@ -113,6 +122,7 @@ extension Optional: OptionalType {
   static var wrappedType: Any.Type { Wrapped.self }
   static var absent: Self { nil }
   var erased: Any? { map { $0 } }
+  var stored: StoredValue { map(StoredValue.init(encoding:)) ?? .null }
 }
 
 /// Stores a value as its raw value.

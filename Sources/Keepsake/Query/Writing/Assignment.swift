@@ -17,7 +17,8 @@ public struct Assignment<T: Entity>: Sendable {
   public static func set<Value>(_ property: WritableKeyPath<T, Value>, to value: Value)
     -> Assignment
   {
-    Assignment(key: PropertyKey(property), source: .constant(StoredValue(encoding: value)))
+    let encode = StoredValue.encoder(forProperty: Value.self)
+    return Assignment(key: PropertyKey(property), source: .constant(encode(value)))
   }
 
   /// Sets an optional attribute or a to-one relationship to a value or to nil.

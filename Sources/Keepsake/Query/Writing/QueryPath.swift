@@ -10,7 +10,7 @@ public struct QueryPath<T: Entity>: Sendable {
 
   /// An attribute.
   public subscript<Value>(dynamicMember keyPath: KeyPath<T, Value>) -> QueryValue<Value> {
-    QueryValue(node: paths.appending(keyPath).node { .path($0) })
+    QueryValue(node: paths.appending(keyPath).node { .path($0) }, hasPropertyType: true)
   }
 
   /// An optional attribute. It has the same operators as any other.

@@ -5,12 +5,26 @@
 public struct QueryValue<Value>: Sendable {
   let node: QueryNode
 
+  /// Whether `Value` is a property's own type. The compiler picks that for an optional property if a
+  /// constant calls for it, as in `optionalNames.contains($0.name)`.
+  private var hasPropertyType = false
+
   init(_ kind: QueryNode.Kind) {
     node = QueryNode(kind)
   }
 
-  init(node: QueryNode) {
+  init(node: QueryNode, hasPropertyType: Bool = false) {
     self.node = node
+    self.hasPropertyType = hasPropertyType
+  }
+
+  private var encode: (Value) -> StoredValue {
+    hasPropertyType
+      ? StoredValue.encoder(forProperty: Value.self) : StoredValue.encoder(for: Value.self)
+  }
+
+  private func constant(_ value: Value?) -> QueryNode {
+    QueryNode(.constant(value.map(encode) ?? .null))
   }
 
   fileprivate func compare(_ comparison: Comparison, _ other: QueryNode) -> QueryCondition {
@@ -21,7 +35,7 @@ public struct QueryValue<Value>: Sendable {
 extension QueryValue {
   /// Whether the value equals a constant.
   public static func == (lhs: Self, rhs: Value?) -> QueryCondition {
-    lhs.compare(.equal, .constant(rhs))
+    lhs.compare(.equal, lhs.constant(rhs))
   }
 
   /// Whether the value differs from a constant.
@@ -41,25 +55,29 @@ extension QueryValue {
 
   /// The first value or, where that is nil, the second.
   public static func ?? (lhs: Self, rhs: Self) -> Self {
-    Self(.calculation(.coalesce, [lhs.node, rhs.node], nil))
+    Self(
+      node: QueryNode(.calculation(.coalesce, [lhs.node, rhs.node], nil)),
+      hasPropertyType: lhs.hasPropertyType)
   }
 
   /// The value or, where that is nil, a constant.
-  public static func ?? (lhs: Self, rhs: Value?) -> Self { lhs ?? Self(node: .constant(rhs)) }
+  public static func ?? (lhs: Self, rhs: Value?) -> Self { lhs ?? Self(node: lhs.constant(rhs)) }
 
   /// A constant or, if that is nil, the value.
   public static func ?? (lhs: Value?, rhs: Self) -> Self {
-    lhs == nil ? rhs : Self(.calculation(.choose, [.all([]), .constant(lhs), rhs.node], nil))
+    guard lhs != nil else { return rhs }
+    let node = QueryNode(.calculation(.choose, [.all([]), rhs.constant(lhs), rhs.node], nil))
+    return Self(node: node, hasPropertyType: rhs.hasPropertyType)
   }
 
   /// Whether the value is one of these, of which there may be any number.
   public func isIn(_ values: some Sequence<Value>) -> QueryCondition {
-    QueryCondition(.isIn(node, values.map(StoredValue.encoder(for: Value.self))))
+    QueryCondition(.isIn(node, values.map(encode)))
   }
 
   /// Whether the value is one of these, among which nil counts too.
   public func isIn(_ values: [Value?]) -> QueryCondition {
-    let encode = StoredValue.encoder(for: Value.self)
+    let encode = encode
     return QueryCondition(.isIn(node, values.map { $0.map(encode) ?? .null }))
   }
 }
