@@ -4,7 +4,7 @@ extension StoreAPI {
   /// A day, a month or the like, in a calendar and its time zone.
   public final class CalendarUnit: Sendable, Equatable {
     /// A stretch of time in which the answer is the same, in seconds since 2001.
-    private struct Span {
+    private struct Span: Equatable {
       let start: Double
       let end: Double
       let number: Int
@@ -41,19 +41,24 @@ extension StoreAPI {
       return spans.withLock { spans in
         let place = spans.partitioningIndex { $0.end > seconds }
         if place < spans.count, spans[place].start <= seconds { return spans[place] }
-        let date = Date(timeIntervalSinceReferenceDate: seconds)
-        guard let interval = calendar.dateInterval(of: component, for: date) else { return nil }
-        let span = Span(
-          start: interval.start.timeIntervalSinceReferenceDate + 0,
-          end: interval.end.timeIntervalSinceReferenceDate,
-          number: calendar.component(component, from: date))
-        // Two such weeks, one at the end of a month and one at the start, share a span.
-        guard component != .weekOfMonth, span.start <= seconds, seconds < span.end else {
-          return span
-        }
+        guard let span = lookUp(seconds) else { return nil }
+        // A week can end in the next month, a year in the next era, and an hour can overlap the next
+        // where the clocks move by less. The dates in such a span do not all have one answer.
+        guard span.start <= seconds, seconds < span.end, lookUp(span.start) == span,
+          lookUp(span.end - 0.001) == span
+        else { return span }
         if spans.count < 4_096 { spans.insert(span, at: place) } else { spans = [span] }
         return span
       }
+    }
+
+    private func lookUp(_ seconds: Double) -> Span? {
+      let date = Date(timeIntervalSinceReferenceDate: seconds)
+      guard let interval = calendar.dateInterval(of: component, for: date) else { return nil }
+      return Span(
+        start: interval.start.timeIntervalSinceReferenceDate + 0,
+        end: interval.end.timeIntervalSinceReferenceDate,
+        number: calendar.component(component, from: date))
     }
   }
 }
