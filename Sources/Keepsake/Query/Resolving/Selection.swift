@@ -28,7 +28,9 @@ struct Selection<Value>: Sendable {
     nodes = [node]
     let decoder = Decoder<Value>()
     decode = { values throws(Misfit) in
-      guard let value = decoder.decode(values[0]) else { throw Misfit(place: 0) }
+      guard let value = decoder.decode(values[0]) ?? decoder.notANumber(for: values[0]) else {
+        throw Misfit(place: 0)
+      }
       return value
     }
   }
@@ -44,6 +46,13 @@ struct Selection<Value>: Sendable {
 
 private struct Decoder<Value>: Sendable {
   let decode = StoredValue.decoder(for: Value.self)
+
+  /// Null stands for a sum that is not a number, and a type that cannot be nil has to say so itself.
+  func notANumber(for stored: StoredValue) -> Value? {
+    func nan<Number: FloatingPoint>(_: Number.Type) -> Value? { Number.nan as? Value }
+    guard stored.isNull, let type = Value.self as? any FloatingPoint.Type else { return nil }
+    return nan(type)
+  }
 }
 
 extension [QueryNode] {
