@@ -97,6 +97,11 @@ extension QueryResolver {
   func calculation(_ function: Calculation.Function, _ arguments: [Operand], _ type: AttributeType?)
     throws -> Operand
   {
+    var arguments = arguments
+    if function == .and, type == .uint64, let mask = arguments.firstIndex(where: \.isStorableUInt) {
+      // The result has no bit that the mask lacks, so the other side may be too large to store.
+      arguments[1 - mask] = arguments[1 - mask].bitPattern
+    }
     let typed = arguments.dropFirst(function == .choose ? 1 : 0).first { $0.type != nil }
     let result = Operand.calculation(
       Calculation(function, arguments, as: type ?? typed?.type ?? .int64))
@@ -133,5 +138,18 @@ extension AttributeType {
 extension Operand {
   fileprivate var coding: (any ValueCoding.Type)? {
     origin?.schema?.coding
+  }
+
+  /// For an unsigned value, whether its top bit is sure to be clear.
+  fileprivate var isStorableUInt: Bool {
+    constant.map { $0.integer ?? 0 >= 0 } ?? (bitPattern == self)
+  }
+
+  /// The same bits, with those that `~`, `^` and `|` give as a signed integer, which cannot overflow.
+  fileprivate var bitPattern: Operand {
+    guard case .calculation(let bits) = self, bits.function == .xor || bits.function == .or else {
+      return self
+    }
+    return .calculation(Calculation(bits.function, bits.arguments.map(\.bitPattern), as: .int64))
   }
 }
