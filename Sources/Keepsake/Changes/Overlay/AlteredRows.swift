@@ -42,7 +42,7 @@ struct AlteredRows {
     let evaluator = Evaluator(overlay)
     if includesAllPending {
       var count = 0
-      try pending?.rows.scan(request, evaluator) { row in
+      try pending?.rows.scan(request, evaluator, isPending: true) { row in
         try body(row)
         count += 1
         return count < request.end ?? .max

@@ -82,6 +82,24 @@ extension Condition {
     }
   }
 
+  /// The same condition for rows that have been saved, with no `not` that an index could do without.
+  var forStoredRows: Condition {
+    switch self {
+    case .not(let part): part.opposite(ofPendingValuesToo: false) ?? self
+    case .all(let parts) where hasNegation: .allOf(parts.map { $0.forStoredRows })
+    case .any(let parts) where hasNegation: .anyOf(parts.map { $0.forStoredRows })
+    default: self
+    }
+  }
+
+  private var hasNegation: Bool {
+    switch self {
+    case .not: true
+    case .all(let parts), .any(let parts): parts.contains { $0.hasNegation }
+    default: false
+    }
+  }
+
   var isAlways: Bool { if case .all(let parts) = self { parts.isEmpty } else { false } }
   private var isNever: Bool { if case .any(let parts) = self { parts.isEmpty } else { false } }
   private var disjuncts: [Condition] { if case .any(let parts) = self { parts } else { [self] } }

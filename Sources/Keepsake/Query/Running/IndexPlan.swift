@@ -23,7 +23,14 @@ struct IndexPlan {
   var isNarrowed: Bool { choice.fixedCount > 0 || lower != nil || upper != nil }
 
   /// Chooses the best plan among the table's indexes and its IDs.
-  init(_ request: FetchRequest, usingIndexes: Bool = true) {
+  ///
+  /// - Parameters:
+  ///   - request: The request.
+  ///   - usingIndexes: Whether there is more to choose from than the IDs.
+  ///   - isPending: Whether the rows are unsaved, and so may hold values such as NaN.
+  init(_ request: FetchRequest, usingIndexes: Bool = true, isPending: Bool = false) {
+    var request = request
+    if !isPending { request.filter = request.filter.forStoredRows }
     self.init(oneRunFor: request, usingIndexes: usingIndexes)
     guard usingIndexes, !isNarrowed else { return }
     alternatives = Self.alternatives(

@@ -42,8 +42,11 @@ struct RowTable: Sendable {
 
   /// Passes the rows that match to `body` in order, until it returns false. It ignores the offset,
   /// and may stop at the end of the window.
-  func scan(_ request: FetchRequest, _ evaluator: Evaluator, _ body: (Row) throws -> Bool) throws {
-    let plan = IndexPlan(request, usingIndexes: rows.count > 8)
+  func scan(
+    _ request: FetchRequest, _ evaluator: Evaluator, isPending: Bool = false,
+    _ body: (Row) throws -> Bool
+  ) throws {
+    let plan = IndexPlan(request, usingIndexes: rows.count > 8, isPending: isPending)
     var order = RowOrder(request, evaluator)
     var cancellation = CancellationPoll()
     try scan(plan, reversed: plan.givesOrder && request.isDescending) { row in
