@@ -27,20 +27,25 @@ struct SplitFetch {
     }
     if rowLimit < partial.limit ?? .max { partial.limit = rowLimit + 1 }
 
-    func deliver(_ row: Row) throws -> Bool {
-      try window.pass { try body(row, evaluator.values(values, for: row)) }
-    }
-    var order = RowOrder(request, evaluator)
+    func give(_ row: Row) throws -> Bool { try body(row, evaluator.values(values, for: row)) }
+    let sourceOrder = RowOrder(partial, evaluator)
+    var tied: TiedRows?
     var count = 0
     try source.fetch(partial) { row in
       count += 1
       guard count <= rowLimit else { throw TooManyRows() }
-      guard try evaluator.holds(filter, for: row) else { return true }
-      if delegatesOrder { return try deliver(row) }
-      try order.add(row)
+      if delegatesOrder {
+        return try !evaluator.holds(filter, for: row) || window.pass { try give(row) }
+      }
+      let keys = try sourceOrder.sortable(row).keys
+      if tied?.keys.elementsEqual(keys, by: { $0.compare($1) == 0 }) != true {
+        guard try tied.take()?.pass(through: &window, give) != false else { return false }
+        tied = TiedRows(at: keys, request, evaluator)
+      }
+      if try evaluator.holds(filter, for: row) { try tied?.add(row) }
       return true
     }
-    for next in order.sorted() where try !deliver(next.row) { return }
+    _ = try tied?.pass(through: &window, give)
   }
 
   /// Returns as much of the filter and the order as the source can take, and the conditions left over.
@@ -60,7 +65,7 @@ struct SplitFetch {
       remaining = request.filter.conjuncts
     }
     partial.filter = .all(delegated)
-    if !canDelegate(partial) { partial.order = [] }
+    while !partial.order.isEmpty && !canDelegate(partial) { partial.order.removeLast() }
     return (partial, remaining)
   }
 }

@@ -18,6 +18,13 @@ struct Window {
   /// The number of rows still to be skipped or given.
   var remaining: Int { toSkip.addingWithoutOverflow(toGive) }
 
+  /// Passes over some rows if they all lie before the window, and returns whether they do.
+  mutating func skip(_ count: Int) -> Bool {
+    guard count <= toSkip else { return false }
+    toSkip -= count
+    return true
+  }
+
   /// Calls `give` if the next row lies in the window, and returns whether more are wanted.
   mutating func pass(_ give: () throws -> Bool) rethrows -> Bool {
     if toSkip > 0 {
