@@ -57,6 +57,30 @@ struct Library {
   {
     try await verify(subject, context.fetch(query), is: value)
   }
+
+  /// Checks a value of each book.
+  func expect<Value: Equatable & Sendable>(
+    each values: [Value?], _ subject: String, _ value: (QueryPath<Book>) -> QueryValue<Value>
+  ) async throws {
+    try await expect(values, subject, of: Book.all.select(values: value))
+  }
+
+  /// Checks that a query throws for a reason.
+  func expect<Value>(_ reason: QueryError.Reason, _ subject: String, from query: ValueQuery<Value>)
+    async throws
+  {
+    var found: QueryError.Reason?
+    do {
+      _ = try await context.fetch(query)
+    } catch let error as QueryError {
+      found = error.reason
+    }
+    try verify("the failure of \(subject)", found, is: reason)
+  }
+
+  func fetch<Value>(_ query: ValueQuery<Value>) async throws -> Value {
+    try await context.fetch(query)
+  }
 }
 
 struct Book: Entity {

@@ -25,7 +25,8 @@ public struct StoreCheck: Sendable, CustomStringConvertible {
 
   /// Every check.
   public static let all: [StoreCheck] =
-    values + queries + reading + transactions + lifetime + suspension + upkeep
+    [values, queries, calculations, reading, transactions, lifetime, suspension, upkeep]
+    .flatMap { $0 }
 
   /// Runs the check on a new, empty store. One that ``needsPersistence`` asks nothing of a store
   /// that is not persistent.
