@@ -168,5 +168,7 @@ extension URL: ValueCoding {
 extension ObjectID: ValueCoding {
   static var attributeType: AttributeType { .int64 }
   static func encode(_ value: Self) -> StoredValue { .integer(value.number) }
-  static func decode(_ stored: StoredValue) -> Self? { stored.integer.map(Self.init(number:)) }
+  static func decode(_ stored: StoredValue) -> Self? {
+    if case .integer(let number) = stored { Self(number: number) } else { nil }
+  }
 }

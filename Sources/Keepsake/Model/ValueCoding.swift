@@ -5,6 +5,9 @@ protocol ValueCoding: FieldAccess {
   associatedtype Value
   static func encode(_ value: Value) -> StoredValue
   static func decode(_ stored: StoredValue) -> Value?
+
+  /// It is a requirement so that each type has its own specialised copy.
+  static func decoder<Wanted>(for type: Wanted.Type) -> (@Sendable (StoredValue) -> Wanted?)?
 }
 
 extension ValueCoding {
@@ -19,14 +22,18 @@ extension ValueCoding {
 
   static func encodeAny(_ value: Any) -> StoredValue? { (value as? Value).map(encode) }
   /// Returns nil unless `type` is the coding's own, or an optional of that.
-  fileprivate static func decoder<Wanted>(for type: Wanted.Type) -> (
+  static func decoder<Wanted>(for type: Wanted.Type) -> (
     @Sendable (StoredValue) -> Wanted?
   )? {
     if type == Value.self {
       let plain = Decoding<Value> { $0.isNull ? nil : recover($0) }
       return (plain as? Decoding<Wanted>)?.decode
     }
-    let optional = Decoding<Value?> { $0.isNull ? .some(nil) : recover($0).map { .some($0) } }
+    let optional = Decoding<Value?> {
+      if $0.isNull { return .some(nil) }
+      guard let value = recover($0) else { return nil }
+      return .some(value)
+    }
     return (optional as? Decoding<Wanted>)?.decode
   }
 
@@ -55,9 +62,7 @@ func unwrappedType(of type: Any.Type) -> Any.Type {
 /// Finds how values of `type`, which is not an optional, are stored.
 func valueCoding(for type: Any.Type) -> (any ValueCoding.Type)? {
   func raw<Value: RawRepresentable>(_: Value.Type) -> (any ValueCoding.Type)? {
-    func wrap<Raw: ValueCoding>(_: Raw.Type) -> any ValueCoding.Type { RawCoding<Value, Raw>.self }
-    guard let coding = Value.RawValue.self as? any ValueCoding.Type else { return nil }
-    return wrap(coding)
+    RawCoding<Value>.self as? any ValueCoding.Type
   }
   func json<Value: Codable & Equatable>(_: Value.Type) -> any ValueCoding.Type {
     JSONCoding<Value>.self
@@ -126,17 +131,21 @@ extension Optional: OptionalType {
 }
 
 /// Stores a value as its raw value.
-private enum RawCoding<Value: RawRepresentable, Raw: ValueCoding>: ValueCoding {
-  static var attributeType: AttributeType { Raw.attributeType }
+private enum RawCoding<Value: RawRepresentable> {}
+
+extension RawCoding: ValueCoding, FieldAccess
+where Value.RawValue: ValueCoding, Value.RawValue.Value == Value.RawValue {
+  static var attributeType: AttributeType { Value.RawValue.attributeType }
 
   static func encode(_ value: Value) -> StoredValue {
-    let stored = Raw.encodeAny(value.rawValue) ?? .null
+    let stored = Value.RawValue.encode(value.rawValue)
     guard case .unstorable(let raw) = stored else { return stored }
     return refuse(value, because: raw.reason)
   }
 
   static func decode(_ stored: StoredValue) -> Value? {
-    (Raw.decode(stored) as? Value.RawValue).flatMap(Value.init(rawValue:))
+    guard let raw = Value.RawValue.decode(stored) else { return nil }
+    return Value(rawValue: raw)
   }
 }
 

@@ -7,11 +7,13 @@ struct CorrectedFetch {
   private var lower: any RowSource { altered.overlay.lower }
 
   func run(_ body: (Row, [StoredValue]) throws -> Bool) throws {
-    guard let pending = altered.pending else {
-      return try altered.count == 0 ? lower.select(values, from: request, body) : merge(body)
-    }
     guard altered.count == 0 else { return try merge(body) }
-    try lower.select(values, from: request) { try body(pending.rows[$0.id] ?? $0, $1) }
+    guard let edited = altered.pending?.rows.rows else {
+      return try lower.select(values, from: request, body)
+    }
+    try lower.select(values, from: request) {
+      try body(Row(id: $0.id, values: edited[$0.id] ?? $0.values), $1)
+    }
   }
 
   private func merge(_ body: (Row, [StoredValue]) throws -> Bool) throws {
@@ -29,31 +31,36 @@ struct CorrectedFetch {
     var window = skipped == 0 ? Window(request) : nil
     let keys = waiting.isEmpty && skipped == 0 ? [] : request.order.map(\.comparedOperand)
 
-    func passWaiting(before next: SortableRow?) throws {
-      while let first = waiting.first, window?.isOpen == true,
-        next.map({ order.precedes(first, $0) }) != false
-      {
-        waiting.removeFirst()
-        _ = try window?.pass { try body(first.row, evaluator.values(values, for: first.row)) }
+    /// Gives the waiting rows for as long as they are due.
+    func passWaiting(while isDue: (SortableRow) -> Bool) throws {
+      while !waiting.isEmpty, window?.isOpen == true, isDue(waiting[waiting.startIndex]) {
+        let row = waiting.removeFirst().row
+        _ = try window?.pass { try body(row, evaluator.values(values, for: row)) }
       }
     }
+    let edited = altered.pending?.rows.rows ?? SortedMap()
+    var given = values.map { _ in StoredValue.null }
     try selectBeneath(values + keys, skipping: skipped) { row, all in
-      if window == nil || !waiting.isEmpty {
-        let sortable = order.sortable(row, keys: all[values.count...])
-        if window == nil { window = try self.window(from: sortable, skipped: skipped) }
-        try passWaiting(before: sortable)
+      if window == nil {
+        window = try self.window(
+          from: order.sortable(row, keys: all[values.count...]), skipped: skipped)
+      }
+      try passWaiting { first in
+        request.precedes(first.row.id, row.id) {
+          first.keys[$0].compare(request.order[$0].comparedValue(all[values.count + $0]))
+        }
       }
       guard !altered.contains(row.id) else { return window?.isOpen == true }
+      for place in given.indices { given[place] = all[place] }
       return try window?.pass {
-        try body(
-          altered.pending?.rows[row.id] ?? row, keys.isEmpty ? all : all.dropLast(keys.count))
+        try body(Row(id: row.id, values: edited[row.id] ?? row.values), given)
       } == true
     }
     if window == nil {
       window = try self.window(
         from: nil, skipped: lower.count(FetchRequest(request.table, where: request.filter)))
     }
-    try passWaiting(before: nil)
+    try passWaiting { _ in true }
   }
 
   private func selectBeneath(

@@ -76,10 +76,13 @@ extension GraphOperation {
 }
 
 extension GraphOperation: QueryContext {
+  @usableFromInline
   var model: ObjectModel { graph.model }
 
+  @usableFromInline
   func runner() throws -> QueryRunner { QueryRunner(try source()) }
 
+  @usableFromInline
   func snapshotMaker<T>(for type: T.Type) throws -> (Row) throws -> Snapshot<T> {
     try ObjectMaker<T>(self).snapshot
   }

@@ -123,7 +123,7 @@ extension ValueCoding {
       field.assumingMemoryBound(to: Value?.self).pointee = nil
       return true
     }
-    guard let value = decode(stored) ?? recover(stored) else { return false }
+    guard let value = recover(stored) else { return false }
     if isOptional {
       field.assumingMemoryBound(to: Value?.self).pointee = value
     } else {

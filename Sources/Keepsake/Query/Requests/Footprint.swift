@@ -28,6 +28,9 @@ struct Footprint: Sendable {
   /// The other rows that are read, if only for their existence. Each comes after the one before it.
   private(set) var places: [Place] = []
 
+  /// The outermost members of which an aggregate is taken.
+  private(set) var aggregated: [Members] = []
+
   /// The deepest nesting of conditions and calculations.
   private(set) var depth = 0
 
@@ -74,6 +77,7 @@ struct Footprint: Sendable {
     case .column(let path): _ = add(path)
     case .aggregate(let aggregate, let members):
       canFail = canFail || aggregate.isSum
+      if scopes.isEmpty { aggregated.append(members) }
       add(members, aggregate.operand, depth: depth + (aggregate == .rowCount ? 0 : 2))
     case .truth(let condition): add(condition, depth: depth + 1)
     case .calculation(let calculation):

@@ -24,35 +24,49 @@ struct GroupPlan {
     aggregates = columns.aggregates
   }
 
-  /// Passes the key and the values of each group to `body`, in order.
+  /// Passes the row of each group to `body`, in order, with its keys and then its values.
   func run(
     _ query: ResolvedQuery, _ runner: QueryRunner,
-    _ body: (_ key: [StoredValue], _ values: [StoredValue]) throws -> Void
+    _ body: (Row, [StoredValue]) throws -> Void
   ) throws {
     var groups = try runner.groups(of: query, keys: keys, aggregates: aggregates)
     if keys.isEmpty && groups.isEmpty {
       groups = [Group(key: [], totals: aggregates.map(Total.init))]
     }
-    let byKey = FetchRequest(request.table, order: keys.map { SortKey(operand: $0) })
-    let places = byKey.sortedPlaces(
-      of: groups.indices.map(Int64.init), keys: groups.flatMap { $0.key })
-
+    let places = placesInOrder(of: groups)
     let evaluator = Evaluator(nil)
     var order = RowOrder(request, evaluator)
     var window = Window(request)
+    var all: [StoredValue] = []
     func give(_ row: Row) throws -> Bool {
       try window.pass {
-        try body(groups[places[Int(row.id)]].key, evaluator.values(values, for: row))
+        all.removeAll(keepingCapacity: true)
+        all += groups[places[Int(row.id)]].key
+        for value in values { all.append(try evaluator.value(value, for: row)) }
+        try body(row, all)
         return true
       }
     }
+    var row = Row(id: 0, values: aggregates.map { _ in .null })
     let isInOrder = request.order.count == 1 && !request.isDescending
     for (id, place) in places.enumerated() {
-      let results = try zip(groups[place].totals, aggregates).map { try $0.result(of: $1) }
-      let row = Row(id: Int64(id), values: results)
+      row.id = Int64(id)
+      for number in aggregates.indices {
+        row.values[number] = try groups[place].totals[number].result(of: aggregates[number])
+      }
       guard try evaluator.holds(request.filter, for: row) else { continue }
       if isInOrder { _ = try give(row) } else { try order.add(row) }
     }
     for entry in order.sorted() where try !give(entry.row) { return }
+  }
+
+  /// A store often gives groups in order already.
+  private func placesInOrder(of groups: [Group]) -> [Int] {
+    let isSorted = groups.indices.dropFirst().allSatisfy { place in
+      groups[place - 1].key.lexicographicallyPrecedes(groups[place].key) { $0.compare($1) < 0 }
+    }
+    guard !isSorted else { return Array(groups.indices) }
+    return FetchRequest(request.table, order: keys.map { SortKey(operand: $0) })
+      .sortedPlaces(of: groups.indices.map(Int64.init), keys: groups.flatMap { $0.key })
   }
 }

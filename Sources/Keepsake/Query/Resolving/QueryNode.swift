@@ -1,4 +1,5 @@
 /// A query expression as it was written, before it is checked against a model.
+@usableFromInline
 package struct QueryNode: Sendable {
   package indirect enum Kind: Sendable {
     case constant(StoredValue)

@@ -4,13 +4,15 @@ struct GroupTable {
   private(set) var groups: [Group]
   private var places: [ArraySlice<StoredValue>: Int] = [:]
 
+  /// The searches made among groups that were given at the start. A few are quicker than hashing all.
+  private var searchCount = 0
+
   /// Rows of one group often come together, and comparing is quicker than hashing.
   private var latest = 0
 
   init(_ request: GroupRequest, _ groups: [Group] = []) {
     self.request = request
     self.groups = groups
-    for (place, group) in groups.enumerated() { places[group.key[...]] = place }
   }
 
   /// Adds a row, given its ``GroupRequest/values``.
@@ -37,11 +39,19 @@ struct GroupTable {
       return known
     }
     let key = spelled.map(\.normalized)
-    latest = places[key[...]] ?? groups.count
+    latest = find(key) ?? groups.count
+    places[key[...]] = latest
     if latest == groups.count {
-      places[key[...]] = latest
       groups.append(Group(key: key, totals: request.aggregates.map(Total.init)))
     }
     return latest
+  }
+
+  private mutating func find(_ key: [StoredValue]) -> Int? {
+    guard places.count < groups.count else { return places[key[...]] }
+    searchCount += 1
+    guard searchCount > 8 else { return groups.indices.first { groups[$0].key == key } }
+    for (place, group) in groups.enumerated() { places[group.key[...]] = place }
+    return places[key[...]]
   }
 }

@@ -16,6 +16,7 @@ struct ResolvedQuery {
 ///
 /// A store may work out a value for a row that the answer does not need, and so meet an overflow that
 /// does not matter. After such a failure the calculations are made here, as ``Evaluator`` defines them.
+@usableFromInline
 struct QueryRunner {
   let source: any RowSource
 

@@ -24,30 +24,36 @@ package enum TextMatch: Sendable {
     func isBoundary(_ offset: Int) -> Bool {
       text.utf8.index(text.startIndex, offsetBy: offset).samePosition(in: text) != nil
     }
-    // unsafe: no more is compared than lies between a start and the end of the text.
+    // unsafe: the bytes are only read, and not kept.
     return sought.withUTF8 { sought in
       contiguous.withUTF8 { bytes in
-        let lastStart = bytes.count - sought.count
-        guard lastStart >= 0, self != .whole || lastStart == 0 else { return false }
-        guard let last = sought.last, let wanted = sought.baseAddress, let base = bytes.baseAddress
-        else { return true }
-        let end = self == .prefix ? 0 : lastStart
-        var start = self == .suffix ? lastStart : 0
-        // In most scripts a character's last byte tells more than its first.
-        while start <= end,
-          let found = memchr(base + start + sought.count - 1, Int32(last), end - start + 1)
-        {
-          start = UnsafeRawPointer(found) - UnsafeRawPointer(base) - (sought.count - 1)
-          if memcmp(base + start, wanted, sought.count) == 0, isBoundary(start),
-            isBoundary(start + sought.count)
-          {
-            return true
-          }
-          start += 1
+        finds(UnsafeRawBufferPointer(sought), in: UnsafeRawBufferPointer(bytes)) {
+          isBoundary($0) && isBoundary($0 + sought.count)
         }
-        return false
       }
     }
+  }
+
+  /// Whether some bytes are among others, from an offset that `accepts` passes.
+  // unsafe: no more is compared than lies between a start and the end of the bytes.
+  func finds(
+    _ sought: UnsafeRawBufferPointer, in bytes: UnsafeRawBufferPointer, where accepts: (Int) -> Bool
+  ) -> Bool {
+    let lastStart = bytes.count - sought.count
+    guard lastStart >= 0, self != .whole || lastStart == 0 else { return false }
+    guard let last = sought.last, let wanted = sought.baseAddress, let base = bytes.baseAddress
+    else { return true }
+    let end = self == .prefix ? 0 : lastStart
+    var start = self == .suffix ? lastStart : 0
+    // In most scripts a character's last byte tells more than its first.
+    while start <= end,
+      let found = memchr(base + start + sought.count - 1, Int32(last), end - start + 1)
+    {
+      start = UnsafeRawPointer(found) - base - (sought.count - 1)
+      if memcmp(base + start, wanted, sought.count) == 0, accepts(start) { return true }
+      start += 1
+    }
+    return false
   }
 }
 

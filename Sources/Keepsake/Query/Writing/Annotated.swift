@@ -16,12 +16,20 @@ public struct Annotated<T: Entity, Values: Sendable>: Sendable, Identifiable, Eq
   public let values: Values
 
   /// What was read, since neither an entity nor a tuple need be Equatable.
-  let stored: [StoredValue]
+  @usableFromInline let stored: [StoredValue]
+
+  @inlinable
+  init(_ snapshot: Snapshot<T>, _ values: Values, stored: [StoredValue]) {
+    self.snapshot = snapshot
+    self.values = values
+    self.stored = stored
+  }
 
   /// The ID of the object.
   public var id: ObjectID<T> { snapshot.objectID }
 
   /// Reads a property of the entity.
+  @inlinable
   public subscript<Value>(dynamicMember keyPath: KeyPath<T, Value>) -> Value {
     snapshot.wrappedValue[keyPath: keyPath]
   }

@@ -9,10 +9,11 @@
 /// ```
 public struct GroupedQuery<T: Entity, Key: Sendable>: Sendable {
   private let query: Query<T>
-  private let key: Selection<Key>
+  @usableFromInline let key: Selection<Key>
   private var parts = QueryParts()
   private var keyDirection = SortDirection.ascending
 
+  @usableFromInline
   init(_ query: Query<T>, by key: Selection<Key>) {
     self.query = query
     self.key = key
@@ -43,35 +44,38 @@ public struct GroupedQuery<T: Entity, Key: Sendable>: Sendable {
   public func offset(_ count: Int) -> GroupedQuery { with { $0.parts.offset = count } }
 
   /// The key of each group, in order.
-  public var keys: ValueQuery<[Key]> { rows(Selection<Void>([])).map { $0.map { $0.key } } }
+  @inlinable
+  public var keys: ValueQuery<[Key]> {
+    ValueQuery(listing: request(for: [])) { [key] in try key.value($1, 0) }
+  }
 
   /// The key of each group with some aggregates of it, in order and found in one pass.
+  @inlinable
   public func select<each Value: Sendable>(
     _ values: (QueryMembers<T>) -> (repeat QueryValue<each Value>)
   ) -> ValueQuery<[(key: Key, values: (repeat (each Value)?))]> {
-    let values = values(QueryMembers())
+    let values = values(.group)
     return rows(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
   /// The key of each group with one aggregate of it, in order.
+  @inlinable
   public func select<Value: Sendable>(_ value: (QueryMembers<T>) -> QueryValue<Value>)
     -> ValueQuery<[(key: Key, values: Value?)]>
   {
-    rows(Selection(value(QueryMembers()).node))
+    rows(Selection(value(.group).node))
   }
 
+  @inlinable
   func rows<Values>(_ selection: Selection<Values>) -> ValueQuery<[(key: Key, values: Values)]> {
-    ValueQuery { context in
-      let resolver = try query.resolver(in: context.model)
-      let plan = try GroupPlan(
-        keys: key.nodes, keyDirection, parts, values: selection.nodes, resolver)
-      var rows: [(key: Key, values: Values)] = []
-      try plan.run(query.resolved(resolver), context.runner()) {
-        try rows.append(
-          (key.value(from: $0, of: plan.keys), selection.value(from: $1, of: plan.values)))
-      }
-      return rows
+    ValueQuery(listing: request(for: selection.nodes)) { [key] in
+      try (key.value($1, 0), selection.value($1, key.nodes.count))
     }
+  }
+
+  @usableFromInline
+  func request(for values: [QueryNode]) -> ValueRequest {
+    ValueRequest(values, as: .groups(keys: key.nodes, keyDirection, parts), of: query)
   }
 
   private func with(_ edit: (inout GroupedQuery) -> Void) -> GroupedQuery {

@@ -63,30 +63,35 @@ extension Query {
   }
 
   /// The different values of an attribute, in rising order.
+  @inlinable
   public func distinct<Value: Sendable>(_ keyPath: KeyPath<T, Value>) -> ValueQuery<[Value]> {
     GroupedQuery(self, by: Selection(QueryNode(keyPath))).keys
   }
 
   /// The different values that are worked out or lie at the end of a path, in rising order.
+  @inlinable
   public func distinct<Value: Sendable>(
     _ value: (QueryPath<T>) -> QueryValue<Value>
   ) -> ValueQuery<[Value?]> {
-    GroupedQuery(self, by: Selection(value(QueryPath()).node)).keys
+    GroupedQuery(self, by: Selection(value(.root).node)).keys
   }
 
   /// Divides the objects by an attribute, for a count or aggregates of each group.
+  @inlinable
   public func grouped<Key: Hashable & Sendable>(by key: KeyPath<T, Key>) -> GroupedQuery<T, Key> {
     GroupedQuery(self, by: Selection(QueryNode(key)))
   }
 
   /// Divides the objects by a value that is worked out or lies beyond a relationship, and so may be nil.
+  @inlinable
   public func grouped<Key: Hashable & Sendable>(
     by key: (QueryPath<T>) -> QueryValue<Key>
   ) -> GroupedQuery<T, Key?> {
-    GroupedQuery(self, by: Selection(key(QueryPath()).node))
+    GroupedQuery(self, by: Selection(key(.root).node))
   }
 
   /// Divides the objects by several attributes. The key of a group is a tuple.
+  @inlinable
   public func grouped<First: Sendable, Second: Sendable, each Other: Sendable>(
     by first: KeyPath<T, First>, _ second: KeyPath<T, Second>,
     _ others: repeat KeyPath<T, each Other>
@@ -97,6 +102,7 @@ extension Query {
   }
 
   /// Divides the objects by several values, each of which may be nil. The key of a group is a tuple.
+  @inlinable
   public func grouped<First: Sendable, Second: Sendable, each Other: Sendable>(
     by keys: (QueryPath<T>) -> (
       QueryValue<First>, QueryValue<Second>, repeat QueryValue<each Other>
@@ -105,12 +111,13 @@ extension Query {
     grouped(byAll: keys)
   }
 
-  private func grouped<each Key: Sendable>(
+  @inlinable
+  func grouped<each Key: Sendable>(
     byAll keys: (QueryPath<T>) -> (repeat QueryValue<each Key>)
   )
     -> GroupedQuery<T, (repeat (each Key)?)>
   {
-    let keys = keys(QueryPath())
+    let keys = keys(.root)
     return GroupedQuery(
       self, by: Selection(.init(values: repeat each keys), as: repeat (each Key)?.self))
   }
@@ -118,6 +125,7 @@ extension Query {
   private func reduce<Result>(_ node: QueryNode) -> ValueQuery<Result> { reduce(Selection(node)) }
 
   private func reduce<Result>(_ selection: Selection<Result>) -> ValueQuery<Result> {
-    GroupedQuery(self, by: Selection<Void>([])).rows(selection).map { $0[0].values }
+    let groups = GroupedQuery(self, by: Selection<Void>([])).rows(selection)
+    return ValueQuery { try groups.run($0)[0].values }
   }
 }

@@ -16,6 +16,9 @@ public struct QueryMembers<T: Entity>: Sendable {
     self.paths = paths
   }
 
+  /// The objects of the group under test.
+  @usableFromInline static var group: Self { Self() }
+
   /// The members that pass a test.
   public func filter(_ test: (QueryPath<T>) -> QueryCondition) -> QueryMembers {
     var result = self

@@ -5,6 +5,9 @@
 public struct QueryPath<T: Entity>: Sendable {
   var paths = PathChoice()
 
+  /// The query's own object.
+  @usableFromInline static var root: Self { Self() }
+
   /// The object's ID.
   public var objectID: QueryValue<ObjectID<T>> { QueryValue(node: paths.node { .path($0) }) }
 

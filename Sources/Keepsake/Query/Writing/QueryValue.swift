@@ -3,7 +3,7 @@
 /// Logic has two values, as in Swift: nil equals nil and differs from all else, is neither less nor
 /// greater than anything, and `!` is the exact complement.
 public struct QueryValue<Value>: Sendable {
-  let node: QueryNode
+  @usableFromInline let node: QueryNode
 
   /// Whether `Value` is a property's own type. The compiler picks that for an optional property if a
   /// constant calls for it, as in `optionalNames.contains($0.name)`.

@@ -10,16 +10,23 @@ public struct ValueQuery<Result: Sendable>: Sendable {
   /// Makes the request, and turns its answer into the result.
   let run: @Sendable (any QueryContext) throws -> Result
 
-  func map<Other>(_ transform: @escaping @Sendable (Result) -> Other) -> ValueQuery<Other> {
-    ValueQuery<Other> { try transform(run($0)) }
+  @usableFromInline
+  init(_ run: @escaping @Sendable (any QueryContext) throws -> Result) {
+    self.run = run
   }
-}
 
-/// What a ``ValueQuery`` is run against.
-protocol QueryContext {
-  var model: ObjectModel { get }
-  func runner() throws -> QueryRunner
-  func snapshotMaker<T>(for type: T.Type) throws -> (Row) throws -> Snapshot<T>
+  /// Creates the query for a list with an element for each row of an answer.
+  @inlinable
+  init<Element>(
+    listing request: ValueRequest,
+    _ element: @escaping @Sendable (Row, [StoredValue]) throws -> Element
+  ) where Result == [Element] {
+    self.init { context in
+      var elements: [Element] = []
+      try request.forEach(in: context) { elements.append(try element($0, $1)) }
+      return elements
+    }
+  }
 }
 
 extension Query {
@@ -29,17 +36,15 @@ extension Query {
   }
 
   /// The IDs of the objects, in order.
+  @inlinable
   public var objectIDs: ValueQuery<[ObjectID<T>]> {
-    ValueQuery { context in
-      var query = try resolved(in: context.model)
-      query.request.columns = ColumnSet()
-      var ids: [ObjectID<T>] = []
-      try context.runner().forEach(query) { row, _ in ids.append(ObjectID(number: row.id)) }
-      return ids
+    ValueQuery(listing: ValueRequest([], of: self, withObjects: false)) { row, _ in
+      ObjectID(number: row.id)
     }
   }
 
   /// Only the given attributes of each object, as tuples.
+  @inlinable
   public func select<each Value: Sendable>(
     _ keyPaths: repeat KeyPath<T, each Value>
   ) -> ValueQuery<[(repeat each Value)]> {
@@ -52,26 +57,29 @@ extension Query {
   /// ```swift
   /// Reservation.all.select { ($0.objectID, $0.camper.fullName) }
   /// ```
+  @inlinable
   public func select<each Value: Sendable>(
     values: (QueryPath<T>) -> (repeat QueryValue<each Value>)
   ) -> ValueQuery<[(repeat (each Value)?)]> {
-    let values = values(QueryPath())
+    let values = values(.root)
     return select(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
   /// Only one value of each object, which may be worked out or lie beyond a relationship.
   // Swift 6.3 crashes if a closure that is not a literal gives a pack of one value.
+  @inlinable
   public func select<Value: Sendable>(values: (QueryPath<T>) -> QueryValue<Value>) -> ValueQuery<
     [Value?]
   > {
-    select(Selection(values(QueryPath()).node))
+    select(Selection(values(.root).node))
   }
 
   /// Each object together with one value that is worked out for it.
+  @inlinable
   public func annotated<Value: Sendable>(with value: (QueryPath<T>) -> QueryValue<Value>)
     -> ValueQuery<[Annotated<T, Value?>]>
   {
-    annotated(Selection(value(QueryPath()).node))
+    annotated(Selection(value(.root).node))
   }
 
   /// Each object together with values that are worked out for it.
@@ -79,40 +87,29 @@ extension Query {
   /// ```swift
   /// Album.all.annotated { $0.songs.count }
   /// ```
+  @inlinable
   public func annotated<each Value: Sendable>(
     with values: (QueryPath<T>) -> (repeat QueryValue<each Value>)
   ) -> ValueQuery<[Annotated<T, (repeat (each Value)?)>]> {
-    let values = values(QueryPath())
+    let values = values(.root)
     return annotated(Selection(.init(values: repeat each values), as: repeat (each Value)?.self))
   }
 
-  private func select<Element>(_ selection: Selection<Element>) -> ValueQuery<[Element]> {
-    ValueQuery { context in
-      let resolver = try resolver(in: context.model)
-      let operands = try selection.nodes.map(resolver.operand)
-      var query = try resolved(resolver)
-      query.request.columns = ColumnSet()
-      var elements: [Element] = []
-      try context.runner().forEach(query, computing: operands) {
-        elements.append(try selection.value(from: $1, of: operands))
-      }
-      return elements
+  @inlinable
+  func select<Element>(_ selection: Selection<Element>) -> ValueQuery<[Element]> {
+    ValueQuery(listing: ValueRequest(selection.nodes, of: self, withObjects: false)) {
+      try selection.value($1, 0)
     }
   }
 
-  private func annotated<Values>(_ selection: Selection<Values>) -> ValueQuery<
-    [Annotated<T, Values>]
-  > {
-    ValueQuery { context in
-      let resolver = try resolver(in: context.model)
-      let operands = try selection.nodes.map(resolver.operand)
+  @inlinable
+  func annotated<Values>(_ selection: Selection<Values>) -> ValueQuery<[Annotated<T, Values>]> {
+    let request = ValueRequest(selection.nodes, of: self, withObjects: true)
+    return ValueQuery { context in
       let snapshot = try context.snapshotMaker(for: T.self)
       var elements: [Annotated<T, Values>] = []
-      try context.runner().forEach(resolved(resolver), computing: operands) { row, stored in
-        elements.append(
-          try Annotated(
-            snapshot: snapshot(row), values: selection.value(from: stored, of: operands),
-            stored: row.values + stored))
+      try request.forEach(in: context) {
+        try elements.append(Annotated(snapshot($0), selection.value($1, 0), stored: $0.values + $1))
       }
       return elements
     }

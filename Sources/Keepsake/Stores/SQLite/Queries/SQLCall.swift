@@ -13,19 +13,25 @@ final class SQLCall: Sendable {
   let second: Argument
   let result: @Sendable (StoredValue, StoredValue) throws -> StoredValue
 
-  /// Set if it can be worked out on short decimals, whose constants are then passed through SQL too.
-  let shortFunction: ShortFunction?
+  let shortcut: Shortcut?
 
-  enum ShortFunction { case add, subtract, multiply }
+  /// A way to get most results from the bytes that SQLite holds, without making values of them.
+  enum Shortcut {
+    /// Arithmetic on short decimals.
+    case add, subtract, multiply
+
+    /// The result is false unless the first argument has these bytes.
+    case requires([UInt8])
+  }
 
   init(
-    _ first: Operand, _ second: Operand, short: ShortFunction?,
+    _ first: Operand, _ second: Operand, shortcut: Shortcut?,
     result: @escaping @Sendable (StoredValue, StoredValue) throws -> StoredValue
   ) {
     self.first = Argument(first)
     self.second = Argument(second)
     self.result = result
-    shortFunction = short
+    self.shortcut = shortcut
   }
 }
 

@@ -22,7 +22,8 @@ struct SQLPlan {
 
   var route = Route.any
 
-  /// The members whose owners are listed with `IN`. `EXISTS` would probe each row in turn.
+  /// The members of which so few match that they are found once, for all owners together, and not for
+  /// each in turn.
   var listed: [Members] = []
 
   /// The choice of a route that a request leaves open, whatever its values are.
@@ -63,12 +64,38 @@ struct SQLPlan {
 }
 
 extension SQLPlan {
-  init(for request: FetchRequest, _ source: some Source) throws {
+  init(for request: FetchRequest, computing values: [Operand] = [], _ source: some Source) throws {
     for case .exists(let members) in request.filter.conjuncts
     where try Self.shouldList(members, for: request, source) {
       listed.append(members)
     }
     if listed.isEmpty, let fork = Fork(request) { route = try fork.route(for: request, source) }
+    guard listed.isEmpty else { return }
+    // These are worked out for every row, or for every one that passes the filter.
+    let forAll = request.order.map(\.operand) + (request.limit == nil ? values : [])
+    let aggregated = Footprint(request.filter, forAll).aggregated
+    guard !aggregated.isEmpty, case let plan = IndexPlan(request), !plan.isNarrowed,
+      request.limit == nil || !plan.givesOrder
+    else { return }
+    for members in aggregated
+    where try !listed.contains(members) && Self.shouldGroup(members, source) {
+      listed.append(members)
+    }
+  }
+
+  private static func shouldGroup(_ members: Members, _ source: some Source) throws -> Bool {
+    guard var matching = members.searchableRequest,
+      let rows = try source.estimatedRows(of: members.table)
+    else { return false }
+    // An index that has the link too leads straight to the matches of each owner.
+    let tested = Footprint(matching.filter).ownColumns
+    guard
+      !members.table.indexes.contains(where: {
+        $0.contains(members.column) && $0.contains(where: tested.contains)
+      })
+    else { return false }
+    matching.limit = rows / 8
+    return try source.count(matching) < rows / 8
   }
 
   private static func shouldList(
@@ -105,7 +132,9 @@ extension Members {
     let request = FetchRequest(table, where: filter)
     // A table of links has an index for each side, and its first condition only says that they are there.
     let isSearchable =
-      table.role == .links ? filter.conjuncts.count > 1 : IndexPlan(request).isNarrowed
+      table.role == .links
+      ? filter.conjuncts.count > 1
+      : IndexPlan(request).isNarrowed || filter.conjuncts.contains(where: \.isSearchableThroughLink)
     return isSearchable ? request : nil
   }
 }
@@ -122,4 +151,19 @@ extension FetchRequest {
         }
       })
   }
+}
+
+extension Condition {
+  /// Whether this compares an indexed column of a linked row, so that a search can start from there.
+  fileprivate var isSearchableThroughLink: Bool {
+    switch self {
+    case .compare(.column(let path), _, .constant(let value)) where !value.isNull: path.isIndexed
+    case .isIn(.column(let path), _): path.isIndexed
+    default: false
+    }
+  }
+}
+
+extension ColumnPath {
+  fileprivate var isIndexed: Bool { table.indexes.contains { $0[0] == column } }
 }

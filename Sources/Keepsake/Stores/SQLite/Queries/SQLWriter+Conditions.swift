@@ -16,12 +16,10 @@ extension SQLWriter {
     case .compare(let a, .greaterOrEqual, let b): return "\(ordered(a)) >= \(sql(b))"
     case .isIn(let operand, let values): return isIn(operand, values)
     case .test(let test, let a, let b):
-      // SQLite can turn most rows away far more quickly than it can call the test.
-      var guardText = ""
-      if let text = test.requiredText, !text.isEmpty, case .column(let path) = a {
-        guardText = "instr(\(sql(path)), \(bind(.text(text)))) AND "
+      let required = a.constant == nil ? test.requiredText : nil
+      return call(a, b, shortcut: required.map { .requires(Array($0.utf8)) }) {
+        Bool.encode(test.passes($0, $1))
       }
-      return guardText + call(a, b) { Bool.encode(test.passes($0, $1)) }
     case .exists(let members) where listed.contains(members):
       return "\(sql(members.owner)) IN \(subquery(members, of: nil) { $1 })"
     // Without the plus, SQLite 3.51.0 to 3.53.0 make a join of it. Offsets and counts then go by

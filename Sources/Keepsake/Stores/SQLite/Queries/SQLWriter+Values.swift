@@ -11,11 +11,11 @@ extension SQLWriter {
 
   /// A call of a function that is written in Swift.
   mutating func call(
-    _ a: Operand, _ b: Operand, short: SQLCall.ShortFunction? = nil,
+    _ a: Operand, _ b: Operand, shortcut: SQLCall.Shortcut? = nil,
     _ result: @escaping @Sendable (StoredValue, StoredValue) throws -> StoredValue
   ) -> String {
-    arguments.append(.object(SQLCall(a, b, short: short, result: result)))
-    let values = [a, b].map { $0.constant == nil || short != nil ? sql($0) : "NULL" }
+    arguments.append(.object(SQLCall(a, b, shortcut: shortcut, result: result)))
+    let values = [a, b].map { $0.constant == nil || shortcut != nil ? sql($0) : "NULL" }
     return "keepsake_call(?, \(values[0]), \(values[1]))"
   }
 
@@ -47,12 +47,24 @@ extension SQLWriter {
 
   private mutating func sql(_ aggregate: Aggregate, of members: Members) -> String {
     let owner = sql(members.owner)
-    let value = subquery(members, of: owner) { writer, link in
-      if let native = writer.native(aggregate, within: link) { return native }
-      let sum = writer.sql(SQLSum(aggregate, keepsTotal: false), within: link)
-      // The total of no values cannot fail.
-      let empty = (try? Total(aggregate).result(of: aggregate)) ?? .null
-      return "iif(count(*), \(sum), \(writer.bind(empty)))"
+    // The total of no values cannot fail.
+    let empty = (try? Total(aggregate).result(of: aggregate)) ?? .null
+    let value: String
+    if listed.contains(members), members.detached(aggregate.operand) != nil {
+      let groups = subquery(members, of: nil, ending: " GROUP BY 1") { writer, link in
+        "+\(link), \(writer.native(aggregate) ?? writer.sql(SQLSum(aggregate, keepsTotal: false)))"
+      }
+      value = """
+        (WITH keepsake_totals (owner, total) AS MATERIALIZED \(groups) \
+        SELECT iif(count(*), max(total), \(bind(empty))) FROM keepsake_totals \
+        WHERE keepsake_totals.owner = +\(owner))
+        """
+    } else {
+      value = subquery(members, of: owner) { writer, link in
+        if let native = writer.native(aggregate, within: link) { return native }
+        let sum = writer.sql(SQLSum(aggregate, keepsTotal: false), within: link)
+        return "iif(count(*), \(sum), \(writer.bind(empty)))"
+      }
     }
     return members.owner.links.isEmpty ? value : "iif(\(owner) IS NULL, NULL, \(value))"
   }
@@ -74,13 +86,13 @@ extension SQLWriter {
     default:
       return call(
         arguments[0], arguments.count > 1 ? arguments[1] : .constant(.null),
-        short: calculation.shortFunction, calculation.result)
+        shortcut: calculation.shortcut, calculation.result)
     }
   }
 }
 
 extension Calculation {
-  fileprivate var shortFunction: SQLCall.ShortFunction? {
+  fileprivate var shortcut: SQLCall.Shortcut? {
     guard type == .decimal else { return nil }
     return switch function {
     case .add: .add

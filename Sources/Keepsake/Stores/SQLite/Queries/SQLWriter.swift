@@ -94,16 +94,17 @@ struct SQLWriter {
   ///
   /// - Parameters:
   ///   - owner: What their link must equal, or nil for the members of all owners.
+  ///   - ending: What follows the WHERE clause.
   ///   - selection: Is given their link.
   mutating func subquery(
-    _ members: Members, of owner: String?,
+    _ members: Members, of owner: String?, ending: String = "",
     selecting selection: (inout Self, _ link: String) -> String
   ) -> String {
     pushScope(members.table)
     let link = sql(ColumnPath(scope: members.scope, start: members.table, column: members.column))
     let columns = selection(&self, link)
     let filter = (owner.map { "\(link) = \($0) AND " } ?? "") + self.filter(members.filter)
-    return "(SELECT \(columns) FROM \(scopes.removeLast().text) WHERE \(filter))"
+    return "(SELECT \(columns) FROM \(scopes.removeLast().text) WHERE \(filter)\(ending))"
   }
 
   /// A stored row of links always leads somewhere, so it has the member's ID without a join.

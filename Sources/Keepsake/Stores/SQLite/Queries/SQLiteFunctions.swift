@@ -55,9 +55,7 @@ enum SQLiteFunctions {
 
   private static func call(_ context: OpaquePointer?, _ arguments: Arguments) {
     guard let call = object(SQLCall.self, arguments, context) else { return }
-    if let short = call.shortFunction.flatMap({ shortResult($0, arguments) }) {
-      return give(short, to: context)
-    }
+    if let shortcut = call.shortcut, take(shortcut, arguments, context) { return }
     func value(_ argument: SQLCall.Argument, at index: Int) -> StoredValue {
       switch argument {
       case .constant(let value): value
@@ -67,16 +65,28 @@ enum SQLiteFunctions {
     give(to: context) { try call.result(value(call.first, at: 1), value(call.second, at: 2)) }
   }
 
-  private static func shortResult(_ function: SQLCall.ShortFunction, _ arguments: Arguments)
-    -> ShortDecimal?
+  /// Sets the result, or returns false if the shortcut does not lead to it.
+  private static func take(
+    _ shortcut: SQLCall.Shortcut, _ arguments: Arguments, _ context: OpaquePointer?
+  )
+    -> Bool
   {
-    guard let a = ShortDecimal(StoredValue.bytes(of: arguments?[1])),
-      let b = ShortDecimal(StoredValue.bytes(of: arguments?[2]))
-    else { return nil }
-    return switch function {
-    case .add: a.adding(b)
-    case .subtract: a.adding(b.negated)
-    case .multiply: a.multiplied(by: b)
+    let first = StoredValue.bytes(of: arguments?[1])
+    func calculate(_ function: (ShortDecimal, ShortDecimal) -> ShortDecimal?) -> Bool {
+      guard let a = ShortDecimal(first), let b = ShortDecimal(StoredValue.bytes(of: arguments?[2])),
+        let result = function(a, b)
+      else { return false }
+      give(result, to: context)
+      return true
+    }
+    switch shortcut {
+    case .add: return calculate { $0.adding($1) }
+    case .subtract: return calculate { $0.adding($1.negated) }
+    case .multiply: return calculate { $0.multiplied(by: $1) }
+    case .requires(let sought):
+      let isThere = sought.withUnsafeBytes { TextMatch.anywhere.finds($0, in: first) { _ in true } }
+      if !isThere { sqlite3_result_int(context, 0) }
+      return !isThere
     }
   }
 

@@ -37,7 +37,8 @@ extension SQLiteReader: SQLPlan.Source {
       return try groupsByFetching(request)
     }
     let columns = SQLGroups(request)
-    let query = SQLQuery(grouping: columns, try SQLPlan(for: request.rows, self))
+    let query = SQLQuery(
+      grouping: columns, try SQLPlan(for: request.rows, computing: request.values, self))
     return try run(query, for: request.rows) { statement in
       var groups: [Group] = []
       while try statement.step() { groups.append(columns.group(of: statement)) }
@@ -69,7 +70,8 @@ extension SQLiteReader: SQLPlan.Source {
     let layout =
       columns.map { SQLRowLayout(request.table, columns: $0) } ?? layouts[request.table.number]
     let selection = SQLSelection(layout, computing: values)
-    let query = SQLQuery(selecting: selection, request, try SQLPlan(for: request, self))
+    let query = SQLQuery(
+      selecting: selection, request, try SQLPlan(for: request, computing: values, self))
     var results = values.map { _ in StoredValue.null }
     try run(query, for: request) { statement in
       try forEachRow(of: statement, layout, goesByID: query.goesByID) { row in
