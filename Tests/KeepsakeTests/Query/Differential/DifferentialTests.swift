@@ -5,120 +5,148 @@ import Testing
 
 /// Random edits and queries give the same answers on each store as on a plain array.
 @Suite struct DifferentialTests {
+  /// Each store gets queries of its own, so that together they cover more.
+  private func random(_ seed: Int, for store: TestStore, staysNear: Bool = false) -> RandomQueries {
+    let offset = store.description.utf8.reduce(0) { $0 + Int($1) }
+    return RandomQueries(seed: offset * 10_000 + seed, staysNear: staysNear)
+  }
+
   @Test(arguments: TestStore.all, SeededGenerator.seeds(2))
   func storesAgreeWithAPlainArray(store: TestStore, seed: Int) async throws {
-    let container = try await PersistentContainer.forTesting(
-      Specimen<LeftSide>.self, Specimen<RightSide>.self, store: store)
-    let root = seed.isMultiple(of: 2) ? container.newBackgroundContext() : container.mainContext
-    var run = Run(random: RandomQueries(seed: seed), context: root)
-    for _ in 0..<12 {
-      try await run.insert(LeftSide.self)
-      try await run.insert(RightSide.self)
-    }
+    let random = random(seed, for: store)
+    var run = try await DifferentialRun(random, store: store, inMainContext: seed % 2 == 1)
+    try await run.populate(count: 12)
     for _ in 0..<20 {
       // Some rounds leave one entity alone, so that its part of a query is left to the store.
-      for _ in 0..<run.random.roll(6) { try await run.edit(LeftSide.self) }
-      for _ in 0..<run.random.roll(2) * 4 { try await run.edit(RightSide.self) }
-      try await run.compare(LeftSide.self)
-      try await run.saveOrDiscard()
-      try await run.compare(LeftSide.self)
-      try await run.compare(RightSide.self)
+      for _ in 0..<random.roll(6) { try await run.edit(LeftSide.self) }
+      for _ in 0..<random.roll(2) * 4 { try await run.edit(RightSide.self) }
+      if random.roll(4) == 0 { try await run.update(random.objects(LeftSide.self)) }
+      for _ in 0..<2 {
+        try await run.compare(LeftSide.self)
+        try await run.compare(RightSide.self)
+        try await run.comparePages(LeftSide.self)
+        try await run.saveOrDiscard()
+      }
     }
   }
 
-  struct Run {
-    let random: RandomQueries
-    var context: ObjectContext
-    var world = PlainWorld()
-    /// What the store holds, and then what each ancestor of the context shows.
-    var beneath = [PlainWorld()]
-
-    mutating func saveOrDiscard() async throws {
-      switch random.roll(8) {
-      case 0 where !beneath[beneath.count - 1].left.isEmpty:
-        await context.rollback()
-        world = beneath[beneath.count - 1]
-      case 1 where beneath.count < 3:
-        context = context.newChildContext()
-        beneath.append(world)
-      case 2: break
-      default:
-        try await context.save()
-        beneath[beneath.count - 1] = world
-        if let parent = context.parent, random.roll(2) == 0 {
-          context = parent
-          beneath.removeLast()
+  @Test(arguments: [TestStore.inMemory, .sqlite], SeededGenerator.seeds(2))
+  func liveQueriesKeepUpWithAPlainArray(store: TestStore, seed: Int) async throws {
+    let random = random(seed, for: store)
+    var run = try await DifferentialRun(random, store: store)
+    try await run.populate(count: 10)
+    try await run.save()
+    if seed % 2 == 1 { run.enterChild() }
+    for _ in 0..<8 {
+      let term = random.objects(LeftSide.self, mayStartLate: false)
+      let question = random.question(about: random.objects(RightSide.self, mayStartLate: false))
+      var objects = run.context.observe(term.query).makeAsyncIterator()
+      var values = run.context.observe(question.ask).makeAsyncIterator()
+      var snapshots = try await objects.nextValue().snapshots
+      var answer = try await values.nextValue()
+      for _ in 0..<8 {
+        switch random.roll(8) {
+        case 0: await run.rollBack()
+        case 1: try await run.save()
+        case 2, 3, 4: try await run.edit(LeftSide.self)
+        default: try await run.edit(RightSide.self)
         }
+        snapshots = try await objects.availableValue()?.snapshots ?? snapshots
+        answer = try await values.availableValue() ?? answer
+        try #require(snapshots.map(PlainSpecimen.init) == term.objects)
+        try run.check(answer, answers: question)
       }
     }
+  }
 
-    private func randomObject<Side: SpecimenSide>(_ side: Side.Type) -> PlainSpecimen {
-      PlainSpecimen(
-        text: random.pick(PlainSpecimen.texts), note: random.pickOrNil(PlainSpecimen.texts),
-        number: random.pick(PlainSpecimen.numbers), weight: random.pickOrNil(PlainSpecimen.weights),
-        price: random.pick(PlainSpecimen.prices), flag: random.roll(2) == 0,
-        parent: random.roll(3) == 0 ? nil : random.pickOrNil(world[side])?.id,
-        owner: random.pickOrNil(world[Side.Other.self])?.id)
+  /// Unsaved changes are handled in another way once a table has more than 16.
+  @Test(arguments: [TestStore.inMemory, .sqliteInMemory], SeededGenerator.seeds(2))
+  func storesAgreeUnderManyUnsavedChanges(store: TestStore, seed: Int) async throws {
+    let random = random(seed, for: store, staysNear: true)
+    var run = try await DifferentialRun(random, store: store)
+    try await run.populate(count: 70)
+    try await run.save()
+    for _ in 0..<2 {
+      try await run.insert(LeftSide.self, (0..<17).map { _ in run.randomObject(LeftSide.self) })
+      for _ in 0..<20 { try await run.edit(LeftSide.self, sparing: 20) }
+      for _ in 0..<random.pick([0, 3, 40]) { try await run.edit(RightSide.self, sparing: 20) }
+      for _ in 0..<8 { try await run.compare(LeftSide.self) }
+      for _ in 0..<3 { try await run.compare(RightSide.self) }
+      try await run.comparePages(LeftSide.self)
+      run.enterChild()
     }
+  }
 
-    mutating func insert<Side: SpecimenSide>(_ side: Side.Type) async throws {
-      var object = randomObject(side)
-      object.id = try await context.insert(object.value() as Specimen<Side>).objectID.number
-      world[side].append(object)
+  /// The store has statistics, more than 256 objects reach one that is changed, and offsets pass over
+  /// more objects than have changed.
+  @Test(arguments: [TestStore.inMemory, .sqlite], SeededGenerator.seeds(1))
+  func storesAgreeOnALargeWorld(store: TestStore, seed: Int) async throws {
+    let random = random(seed, for: store, staysNear: true)
+    var run = try await DifferentialRun(random, store: store)
+    try await run.populate(count: 10)
+    let hub = run.world.right[0].id
+    // Only SQLite keeps statistics.
+    let crowd = (0..<(store.isPersistent ? 1_020 : 380)).map { place in
+      var object = run.randomObject(LeftSide.self)
+      if place < 320 { object.owner = hub }
+      return object
     }
+    try await run.insert(LeftSide.self, crowd)
+    let pairs = run.world.left.map {
+      ($0.id, random.roll(3) == 0 ? hub : random.pick(run.world.right).id)
+    }
+    try await run.togglePeers(LeftSide.self, pairs)
+    try await run.save()
+    try await compareThroughHub(in: run)
 
-    mutating func edit<Side: SpecimenSide>(_ side: Side.Type) async throws {
-      guard let place = random.pickOrNil(Array(world[side].indices)) else {
-        return try await insert(side)
+    // A few changes to linked objects are written into the request, and more are not.
+    for (ownerCount, editCount) in [(1, 3), (8, 40)] {
+      for place in 0..<ownerCount {
+        try await run.change(RightSide.self, at: place) { $0.number = ($0.number + 1) % 4 }
       }
-      var object = world[side][place]
-      let id = ObjectID<Specimen<Side>>(number: object.id)
-      switch random.roll(8) {
-      case 0:
-        try await context.delete(id)
-        world.delete(object.id)
-      case 1, 2, 3:
-        guard let peer = random.pickOrNil(world[Side.Other.self])?.id else { return }
-        let adds = world.peers.remove([object.id, peer]) == nil
-        if adds { world.peers.insert([object.id, peer]) }
-        try await context.perform { graph in
-          let peers = try graph.existingObject(with: id).peers
-          try adds ? peers.add(ObjectID(number: peer)) : peers.remove(ObjectID(number: peer))
-        }
-      default:
-        let new = randomObject(side)
-        func perhaps<Value>(_ key: WritableKeyPath<PlainSpecimen, Value>) {
-          if random.roll(3) == 0 { object[keyPath: key] = new[keyPath: key] }
-        }
-        _ = (perhaps(\.text), perhaps(\.note), perhaps(\.number), perhaps(\.weight))
-        _ = (perhaps(\.price), perhaps(\.flag), perhaps(\.parent), perhaps(\.owner))
-        try await context.update(id) { [object] in $0 = object.value() }
-        world[side][place] = object
-      }
+      for _ in 0..<editCount { try await run.edit(LeftSide.self, sparing: 10) }
+      try await compareThroughHub(in: run)
+      try await run.compare(LeftSide.self)
+      try await run.compare(RightSide.self)
+      if random.roll(2) == 0 { run.enterChild() }
     }
+  }
 
-    func compare<Side: SpecimenSide>(_ side: Side.Type) async throws {
-      for _ in 0..<2 {
-        let (query, expected) = random.query(side, in: world)
-        try #require(try await context.fetch(query).map(PlainSpecimen.init) == expected)
-        let weights = expected.compactMap(\.weight)
-        switch random.roll(7) {
-        case 0:
-          let sum = expected.reduce(0) { $0 + $1.price }
-          try #require(try await context.fetch(query.sum(of: \.price)) == sum)
-        case 1: try #require(try await context.fetch(query.minimum(of: \.weight)) == weights.min())
-        case 2:
-          let most = expected.compactMap { world.object($0.owner)?.price }.max()
-          try #require(try await context.fetch(query.maximum(of: \.owner.price)) == most)
-        case 3:
-          let mean = weights.isEmpty ? nil : weights.reduce(0, +) / Double(weights.count)
-          try #require(try await context.fetch(query.average(of: \.weight)) == mean)
-        case 4:
-          let sums = Dictionary(expected.map { ($0.note, $0.number) }, uniquingKeysWith: +)
-          try #require(try await context.fetch(query.grouped(by: \.note).sum(of: \.number)) == sums)
-        default: try #require(try await context.count(query) == expected.count)
-        }
+  /// Asks what depends on the first object on the right, as an owner and as a peer.
+  private func compareThroughHub(in run: DifferentialRun) async throws {
+    let random = run.random
+    let hub = run.world.right[0]
+    let all = ObjectsTerm<LeftSide>(in: random.graph)
+    let (object, scopes) = (all.scopes[0], all.scopes)
+    func hasNumber(_ subject: QuerySubject) -> QueryTerm<Bool> {
+      QueryTerm(query: subject.number.query == hub.number) {
+        subject.number.plain($0) == hub.number
       }
     }
+    let peers = object.members[2]
+    let tests = [
+      hasNumber(object.links()[1]), peers.contains(scopes) { $0[1].isIn([hub.id]) },
+      peers.contains(scopes) { hasNumber($0[1]) },
+    ]
+    for test in tests {
+      var term = all
+      term.filter(test)
+      if random.roll(2) == 0 { term.sort(by: object.number, random.direction, nils: nil) }
+      try await run.ask(random.roll(2) == 0 ? term.counting : term.fetching)
+      term.narrow(to: PlainWindow(offset: random.pick([0, 150, 300]), limit: 5))
+      try await run.ask(term.fetching)
+    }
+    // One index serves the filter, and another the order.
+    var indexed = all
+    indexed.filter(random.compare(object.number, object.number, PlainSpecimen.numbers))
+    indexed.sort(by: object.weight, random.direction, nils: random.nilPlacement)
+    indexed.narrow(to: PlainWindow(offset: random.pick([0, 200]), limit: 5))
+    try await run.ask(indexed.annotating(object.text, object.links()[1].number))
+
+    var page = all
+    page.sort(by: random.value(scopes, depth: 0), random.direction, nils: random.nilPlacement)
+    let offset = run.world.left.count - random.pick([250, 30, 2])
+    page.narrow(to: PlainWindow(offset: offset, limit: 20))
+    try await run.ask(page.fetching)
   }
 }

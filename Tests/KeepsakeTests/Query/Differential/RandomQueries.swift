@@ -1,11 +1,19 @@
 import Foundation
 import Keepsake
 
-/// Makes random conditions and sort keys, each with its meaning in plain Swift.
+/// Makes random conditions, each with its meaning in plain Swift.
 final class RandomQueries {
   private var generator: SeededGenerator
 
-  init(seed: Int) { generator = SeededGenerator(seed: seed) }
+  let graph = PlainGraph()
+
+  /// Whether only the members of the object under test are read, so that a large world stays quick.
+  let staysNear: Bool
+
+  init(seed: Int, staysNear: Bool = false) {
+    generator = SeededGenerator(seed: seed)
+    self.staysNear = staysNear
+  }
 
   func roll(_ sides: Int) -> Int { Int.random(in: 0..<sides, using: &generator) }
   func pick<Value>(_ values: [Value]) -> Value { values[roll(values.count)] }
@@ -20,12 +28,28 @@ final class RandomQueries {
     return subject
   }
 
-  func condition(_ scopes: [QuerySubject], ids: [Int64], depth: Int) -> QueryTerm<Bool> {
-    func inner(_ member: QuerySubject...) -> QueryTerm<Bool> {
-      condition(scopes + member, ids: ids, depth: roll(depth))
+  /// A to-many relationship, perhaps filtered, or nil if none may be read here.
+  func members(_ scopes: [QuerySubject], depth: Int) -> (any SpecimenMembers)? {
+    guard !staysNear || scopes.count == 1 else { return nil }
+    return filtered(pick((staysNear ? scopes[0] : subject(scopes)).members), scopes, depth: depth)
+  }
+
+  func filtered(_ members: any SpecimenMembers, _ scopes: [QuerySubject], depth: Int)
+    -> any SpecimenMembers
+  {
+    var members = members
+    for _ in 0..<pick([0, 0, 1, 1, 2]) {
+      members = members.filter(scopes) { condition($0, depth: roll(depth)) }
     }
-    guard depth > 0 else { return leaf(scopes, ids: ids) }
-    switch roll(7) {
+    return members
+  }
+
+  func condition(_ scopes: [QuerySubject], depth: Int) -> QueryTerm<Bool> {
+    func inner(_ deeper: [QuerySubject]? = nil) -> QueryTerm<Bool> {
+      condition(deeper ?? scopes, depth: roll(depth))
+    }
+    guard depth > 0 else { return leaf(scopes) }
+    switch roll(11) {
     case 0, 1:
       let (a, b) = (inner(), inner())
       return QueryTerm(query: a.query && b.query) { a.holds($0) && b.holds($0) }
@@ -35,29 +59,43 @@ final class RandomQueries {
     case 3:
       let a = inner()
       return QueryTerm(query: !a.query) { !a.holds($0) }
-    case 4: return pick(subject(scopes).members).contains(scopes.count) { inner($0) }
-    case 5: return pick(subject(scopes).members).allSatisfy(scopes.count) { inner($0) }
-    default:
-      let count = pick(subject(scopes).members).count(scopes.count) { inner($0) }
-      return compare(count, subject(scopes).number, [0, 1, 2])
+    case 4: return members(scopes, depth: 1)?.contains(scopes) { inner($0) } ?? inner()
+    case 5: return members(scopes, depth: 1)?.allSatisfy(scopes) { inner($0) } ?? inner()
+    case 6:
+      guard let members = members(scopes, depth: depth) else { return inner() }
+      return compare(members.count, subject(scopes).number, [0, 1, 2])
+    default: return comparison(scopes, depth: min(depth, 2))
     }
   }
 
-  private func leaf(_ scopes: [QuerySubject], ids: [Int64]) -> QueryTerm<Bool> {
+  /// Compares values that are worked out.
+  private func comparison(_ scopes: [QuerySubject], depth: Int) -> QueryTerm<Bool> {
+    switch roll(7) {
+    case 0, 1, 2:
+      compare(integer(scopes, depth: depth), integer(scopes, depth: 0), PlainSpecimen.numbers)
+    case 3: compare(real(scopes, depth: depth), real(scopes, depth: 0), PlainSpecimen.weights)
+    case 4: compare(decimal(scopes, depth: depth), decimal(scopes, depth: 0), PlainSpecimen.prices)
+    case 5: compare(date(scopes, depth: depth), date(scopes, depth: 0), PlainSpecimen.dates)
+    default: compare(text(scopes, depth: depth), text(scopes, depth: 0), ["", "a", "aa", "\u{E9}"])
+    }
+  }
+
+  private func leaf(_ scopes: [QuerySubject]) -> QueryTerm<Bool> {
     let (a, b) = (subject(scopes), subject(scopes))
     let texts = PlainSpecimen.texts.map(\.precomposedStringWithCanonicalMapping)
-    return switch roll(8) {
+    return switch roll(9) {
     case 0: a.flag
-    case 1: a.isIn(ids.filter { _ in roll(3) == 0 })
+    case 1: a.isIn(Set(graph.world.all.map(\.id).filter { _ in roll(3) == 0 }))
     case 2, 3: compare(a.number, b.number, PlainSpecimen.numbers)
     case 4: compare(a.weight, b.weight, PlainSpecimen.weights)
     case 5: compare(a.price, b.price, PlainSpecimen.prices)
     case 6: compare(pick([a.text, a.note]), b.note, texts)
+    case 7: compare(a.date, b.date, PlainSpecimen.dates)
     default: search(pick([a.text, a.note]), for: pick(PlainSpecimen.texts))
     }
   }
 
-  private func compare<Value: Comparable & Sendable>(
+  func compare<Value: Comparable & Sendable>(
     _ a: QueryTerm<Value>, _ other: QueryTerm<Value>, _ pool: [Value]
   ) -> QueryTerm<Bool> {
     let constant = roll(3) == 0 ? pickOrNil(pool) : pick(pool)
@@ -110,55 +148,5 @@ final class RandomQueries {
     case 1: term(text.query.hasSuffix(sought, options: options)) { $0.suffix($1.count) == $1[...] }
     default: term(text.query.contains(sought, options: options)) { $1.isEmpty || $0.contains($1) }
     }
-  }
-
-  /// Returns a random query, and the objects that it must give.
-  func query<Side>(_ side: Side.Type, in world: PlainWorld) -> (
-    Query<Specimen<Side>>, [PlainSpecimen]
-  ) {
-    var (query, objects) = (Specimen<Side>.all, world[side])
-    var scopes: [QuerySubject] = []
-    query = query.filter { path in
-      scopes = [QuerySubject(path, in: world)]
-      return true
-    }
-    for _ in 0..<pick([0, 1, 1, 1, 2]) {
-      let test = condition(scopes, ids: world.all.map(\.id), depth: pick([0, 0, 1, 2, 4, 8]))
-      (query, objects) = (query.filter { _ in test.query }, objects.filter { test.holds([$0]) })
-    }
-
-    var sorts: [([PlainSpecimen]) -> [PlainSpecimen]] = []
-    var endsDescending = false
-    func sort<Value: Comparable>(by key: QueryTerm<Value>) {
-      let isDescending = roll(2) == 0
-      query = query.sorted(by: { _ in key.query }, isDescending ? .descending : .ascending)
-      endsDescending = isDescending
-      sorts.append { objects in
-        objects.map { ($0, key.plain([$0])) }.sorted { a, b in
-          let (low, high) = isDescending ? (b.1, a.1) : (a.1, b.1)
-          return high.map { high in low.map { $0 < high } ?? true } ?? false
-        }.map(\.0)
-      }
-    }
-    for _ in 0..<pick([0, 1, 1, 2, 3]) {
-      let subject = subject(scopes)
-      switch roll(5) {
-      case 0: sort(by: pick([subject.text, subject.note]))
-      case 1: sort(by: subject.number)
-      case 2: sort(by: subject.weight)
-      case 3: sort(by: subject.price)
-      default: sort(by: pick(subject.members).count(1) { $0.flag })
-      }
-    }
-    // The sort is stable, so the last key is applied first.
-    objects = sorts.reversed().reduce(endsDescending ? objects.reversed() : objects) { $1($0) }
-
-    if let offset = pick([nil, nil, 1, 3]) {
-      (query, objects) = (query.offset(offset), Array(objects.dropFirst(offset)))
-    }
-    if let limit = pick([nil, nil, nil, 1, 2, 5]) {
-      (query, objects) = (query.limit(limit), Array(objects.prefix(limit)))
-    }
-    return (query, objects)
   }
 }
