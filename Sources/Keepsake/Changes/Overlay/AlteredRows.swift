@@ -77,7 +77,9 @@ struct AlteredRows {
     }
     guard !unedited.isEmpty else { return }
     let columns = request.columns?.union(Footprint(request).ownColumns)
-    try overlay.lower.forEach(
-      in: table, where: nil, isIn: unedited.sorted(), reading: columns, offer)
+    // A few are found most quickly one by one.
+    for ids in unedited.sorted().chunks(of: unedited.count <= 8 ? 1 : unedited.count) {
+      try overlay.lower.forEach(in: table, where: nil, isIn: Array(ids), reading: columns, offer)
+    }
   }
 }

@@ -3,8 +3,11 @@
 /// Thousands of rows may lead to one that has changed. Told of its new values, the store can answer for
 /// them all.
 struct LinkedEdits {
-  /// Each makes the request two levels deeper.
+  /// Each makes a path two levels deeper.
   private static let mostChanges = 6
+
+  /// A store may not take a deeper request whole.
+  private static let mostDepth = 18
 
   /// The places whose own changes a rewritten request allows for.
   private(set) var places: Set<Int> = []
@@ -17,7 +20,7 @@ struct LinkedEdits {
   /// Returns nil if there are no such changes, or they cannot all be written in.
   init?(along footprint: Footprint, of overlay: Overlay) {
     self.overlay = overlay
-    guard footprint.depth <= 8 else { return nil }
+    guard footprint.depth <= Self.mostDepth else { return nil }
     for (index, place) in footprint.places.enumerated() {
       let followsLinks = place.before.map(places.contains)
       guard case .link = place.step else {
@@ -60,7 +63,7 @@ struct LinkedEdits {
       let values = try rewriter.rewrite(values)
     else { return nil }
     for (place, key) in keys.enumerated() { result.order[place].operand = key }
-    return (result, values)
+    return Footprint(result, values).depth <= Self.mostDepth ? (result, values) : nil
   }
 
   /// A condition on one linked row alone keeps its form, so that its indexes still serve. Only the rows

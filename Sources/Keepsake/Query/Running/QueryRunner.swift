@@ -52,20 +52,24 @@ struct QueryRunner {
   func count(_ query: ResolvedQuery) throws -> Int {
     var query = query
     query.request.columns = ColumnSet()
-    do {
-      return try source.count(request(for: query))
-    } catch let error as QueryError where error.isArithmetic {
-      var count = 0
-      try forEach(query) { _, _ in count += 1 }
-      return count
+    // A count that stops at a limit could miss a failure, as it takes rows in any order.
+    if query.request.limit == nil || !Footprint(query.request.filter).canFail {
+      do {
+        return try source.count(request(for: query))
+      } catch let error as QueryError where error.isArithmetic {}
     }
+    var count = 0
+    try forEach(query) { _, _ in count += 1 }
+    return count
   }
 
   /// The groups of the rows that a query chooses, in no order.
   func groups(of query: ResolvedQuery, keys: [Operand], aggregates: [Aggregate]) throws -> [Group] {
     let rows = try request(for: query)
     let request = GroupRequest(rows.table, where: rows.filter, keys: keys, aggregates: aggregates)
-    return rows.hasWindow ? try fold(query, into: request) : try groups(request)
+    // So could a search for the least or the greatest value, which need not look at every row.
+    let mayMissFailure = aggregates.allSatisfy(\.isExtreme) && Footprint(rows.filter).canFail
+    return rows.hasWindow || mayMissFailure ? try fold(query, into: request) : try groups(request)
   }
 
   func groups(_ request: GroupRequest) throws -> [Group] {

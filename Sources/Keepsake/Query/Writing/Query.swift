@@ -56,7 +56,7 @@ public struct Query<T: Entity>: Sendable {
   /// Keeps only the objects that come after one in the query's order, as the next page does.
   ///
   /// The place is that of the snapshot's own values, so it holds though the object has since been
-  /// changed or deleted. With an index for the order, every page costs the same.
+  /// changed or deleted. A key that lies beyond a relationship is taken as it is now. With an index for the order, every page costs the same.
   public func after(_ object: Snapshot<T>) -> Query {
     with { $0.start = (object.objectID, object.wrappedValue) }
   }
