@@ -119,7 +119,8 @@ public struct ChangeSet: Sendable {
 
   /// Whether a property changed in an updated object.
   public func didChange<T>(_ property: PartialKeyPath<T>, of id: ObjectID<T>) -> Bool {
-    propertyName(property).map(changedProperties(of: id).contains) ?? false
+    guard let name = propertyName(property) else { return false }
+    return changedProperties(of: id).contains { $0 == name || $0.isPart(of: name) }
   }
 
   func didDelete<T>(_ id: ObjectID<T>) -> Bool {

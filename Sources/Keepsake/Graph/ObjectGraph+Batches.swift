@@ -26,14 +26,9 @@ extension ObjectGraph {
   func update<T>(_ query: Query<T>, assignments: [Assignment<T>]) throws -> Int {
     let resolver = try query.resolver(in: model)
     let table = resolver.table
-    let columns = try assignments.map { try resolver.column($0.key) }
-    let operands = try assignments.map { assignment -> Operand in
-      switch assignment.source {
-      case .constant(let value): .constant(value)
-      case .calculated(let node): try resolver.operand(node)
-      }
-    }
-    return try updateRows(of: query, computing: operands) { row, values in
+    let settings = try assignments.flatMap { try $0.settings(resolver) }
+    let columns = settings.map(\.column)
+    return try updateRows(of: query, computing: settings.map(\.value)) { row, values in
       for (column, value) in zip(columns, values) {
         guard !value.isNull || table.columns[column].isOptional else {
           let reason = QueryError.Reason.unsupported("cannot be set to nil; give a default with ??")

@@ -57,13 +57,14 @@ extension ObjectGraph {
       let binding = try model.binding(for: T.self)
       let resolver = QueryResolver(model: model, table: binding.table)
       let table = binding.table
-      let given = try keys.map(resolver.column)
+      let given = table.withParts(ColumnSet(try keys.map(resolver.column)))
+        .filter { table.embeddedValue(at: $0) == nil }
       guard let key = table.uniqueKeys.first(where: { Set($0) == Set(given) }) else {
         let names = given.map { table.columns[$0].name }.joined(separator: " with ")
         throw QueryError(table.name, names, .notAUniqueKey)
       }
-      let columns = ColumnSet(
-        try properties.keys?.map(resolver.column) ?? Array(table.columns.indices))
+      let columns = table.withParts(
+        ColumnSet(try properties.keys?.map(resolver.column) ?? Array(table.columns.indices)))
       let rows = values.map { binding.row(0, from: $0) }
       var known: [[StoredValue]: Row] = [:]
       try editor.source().forEach(
@@ -78,7 +79,7 @@ extension ObjectGraph {
           // An earlier value may have taken this row's one-to-one partner.
           if table.hasCoupledColumns { old = try editor.row(old.id, in: table.number) ?? old }
           let changed = binding.rowFields.columns(columns, inWhich: row, differsFrom: old)
-          new = old.patched(changed, from: row)
+          new = table.completing(old.patched(changed, from: row), afterSetting: changed, from: row)
           try editor.update(old, to: new, in: table)
         } else {
           new.id = try host.makeID()

@@ -44,9 +44,11 @@ extension [EntityDescription] {
     filter { !items.contains(SchemaItem($0.name)) }.map { entity in
       var entity = entity
       let name = entity.name
-      entity.attributes.removeAll { items.contains(SchemaItem(name, $0.name)) }
+      let named = items.filter { $0.entity == name }.compactMap(\.property)
+      let removed = Set(named + named.flatMap(entity.parts))
+      entity.attributes.removeAll { removed.contains($0.name) }
       entity.relationships.removeAll {
-        items.contains(SchemaItem(name, $0.name)) || items.contains(SchemaItem($0.destination))
+        removed.contains($0.name) || items.contains(SchemaItem($0.destination))
       }
       for (place, relationship) in entity.relationships.enumerated()
       where items.contains(SchemaItem(relationship.destination, relationship.inverse ?? "")) {

@@ -27,11 +27,17 @@ extension MigrationSession {
     let table = try model.existingTable(named: entity)
     let columns = names.compactMap { table.property(named: $0)?.column }
     let fills = columns.map { column in
-      (column: column, make: model.entities[table.number].attributes[column].makeDefault)
+      (
+        column: column,
+        make: table.columns[column].makePartDefault
+          ?? model.entities[table.number].attributes[column].makeDefault
+      )
     }
     try rewrite(table, where: .any(columns.map { table.condition($0, equals: .null) })) { row in
-      for (column, make) in fills where row.values[column].isNull {
-        (row.values[column], hasFilled) = (make(), true)
+      for (column, make) in fills
+      where row.values[column].isNull && !table.isWithinNil(column, in: { row.values[$0] }) {
+        row.values[column] = make()
+        hasFilled = true
         guard case .unstorable(let value) = row.values[column] else { continue }
         throw ModelError(
           entity, table.columns[column].name,
@@ -59,6 +65,10 @@ extension MigrationSession {
       let old = table.columns[from]
       let new = table.columns[to]
       written.insert(table.name)
+      if old.type == .codable, let value = table.embeddedValue(at: to) {
+        try unpack(from, into: value, of: table, onMisfit: note)
+        return misfits
+      }
       try rewrite(table, where: .always) { row in
         let converted = row.values[from].migrated(from: old.type, to: new.type)
         if let converted { row.values[to] = converted } else { note(row.id) }
@@ -96,7 +106,7 @@ extension MigrationSession {
     }
   }
 
-  private func rewrite(
+  func rewrite(
     _ table: TableSchema, where filter: Condition, _ change: (inout Row) throws -> Void
   ) throws {
     try forEachBatch(of: FetchRequest(table, where: filter)) { rows in

@@ -31,6 +31,13 @@ extension Migrator {
         return !$0.isOptional && current.attribute(item)?.isOptional == true
           && (!added.contains(item) || origins[item.retired] != nil)
       }
+      if stored.entities.named(entity.name).map({
+        !EntityDescription.differences(stored: [$0], model: [entity]).isEmpty
+      }) != false || outdatesHistory,
+        try session.completeEmbeddedValues(of: entity)
+      {
+        outdatesHistory = true
+      }
       if try session.fill(tightened.map(\.name), of: entity.name) { outdatesHistory = true }
     }
     try narrow(to: target)

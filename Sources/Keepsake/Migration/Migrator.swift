@@ -80,7 +80,7 @@ final class Migrator {
     current = transition.working
 
     let defaulted = transition.additions.filter {
-      current.attribute($0)?.makeDefault().isNull == false
+      current.attribute($0)?.makePartDefault().isNull == false
     }
     for (entity, items) in Dictionary(grouping: defaulted, by: \.entity) {
       try session.fill(items.compactMap(\.property), of: entity)

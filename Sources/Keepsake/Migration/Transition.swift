@@ -121,7 +121,9 @@ struct Transition {
       if before.type.fitsInPlace(in: after.type) && !isRedone { return nil }
       let widens =
         before.type.integerRange != nil && [.float, .double, .decimal].contains(after.type)
-      return Conversion(item: item, isInferred: widens || before.type.fitsInPlace(in: after.type))
+      let unpacks = before.type == .codable && !target.parts(of: name).isEmpty
+      return Conversion(
+        item: item, isInferred: widens || unpacks || before.type.fitsInPlace(in: after.type))
     }
     guard let before = entity.relationship(property), let after = target.relationship(name),
       workingName(of: before.destination) == after.destination

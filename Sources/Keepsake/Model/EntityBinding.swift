@@ -5,6 +5,14 @@ protocol AnyEntityBinding: AnyObject, Sendable {
   var hasHooks: Bool { get }
   var hasChecks: Bool { get }
   func property(for key: PropertyKey) -> Property?
+
+  /// Finds a part of the embedded value that has this name.
+  func part(for key: PropertyKey, of value: String) -> Property?
+
+  /// Encodes an embedded value as it would be with its presence in a column.
+  func columns(of value: any EmbeddedValue, at presence: Int) -> [(
+    column: Int, value: StoredValue
+  )]?
   /// Returns a binding whose hooks and checks are those that the entity's rules give now.
   func withCurrentClosures() -> any AnyEntityBinding
 
@@ -46,11 +54,8 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
     self.codings = codings
     properties = fields.map { table.property(named: $0.name) }
     hasTransients = properties.contains { $0 == nil }
-    let columns: [BoundField] = table.columns.compactMap { column in
-      guard let field = fields.first(where: { $0.name == column.name }),
-        let coding = codings[column.name]
-      else { return nil }
-      return BoundField(field, isOptional: column.isOptional, access: coding)
+    let columns = table.columns.compactMap {
+      EntityReflection.bind($0.name, among: fields, codings: codings)
     }
     rowFields = RowFields(
       table: table, fields: columns, entity: T.self, hasTransients: hasTransients)
@@ -70,6 +75,24 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
 
   func property(for key: PropertyKey) -> Property? {
     key.root == T.self ? key.field(in: fields).flatMap { properties[$0] } : nil
+  }
+
+  func part(for key: PropertyKey, of value: String) -> Property? {
+    guard let home = fields.first(where: { $0.name == value }), let offset = key.offset else {
+      return nil
+    }
+    return fields.firstIndex {
+      $0.name.isPart(of: value) && $0.matches(offset: home.offset + offset, type: key.valueType)
+    }.flatMap { properties[$0] }
+  }
+
+  func columns(of value: any EmbeddedValue, at presence: Int) -> [(
+    column: Int, value: StoredValue
+  )]? {
+    var entity = prototype
+    guard rowFields.set(presence, to: value, in: &entity) else { return nil }
+    let values = rowFields.values(of: &entity)
+    return table.withParts(ColumnSet([presence])).map { ($0, values[$0]) }
   }
 
   /// Encodes all of a value, as is right only where there is no stored row.

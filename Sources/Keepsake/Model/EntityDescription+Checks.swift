@@ -75,7 +75,7 @@ extension EntityDescription {
       if attributes.contains(where: { $0.name == property && $0.type == .codable }) {
         throw ModelError(
           name, property, "is stored as JSON, so it cannot be indexed or unique",
-          fix: "Keep the part that you look up in an attribute of its own.")
+          fix: "Make its type an EmbeddedValue, and name the part that you look up.")
       }
       if relationships.contains(where: { $0.name == property && $0.isToMany }) {
         throw ModelError(

@@ -79,6 +79,9 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
   struct TypedDefault: Hashable, Sendable {
     var make: (@Sendable () -> StoredValue)?
 
+    /// For a part of an embedded value, its default where that is not nil.
+    var makePart: (@Sendable () -> StoredValue)?
+
     static func == (lhs: Self, rhs: Self) -> Bool { true }
     func hash(into hasher: inout Hasher) {}
   }
@@ -98,6 +101,14 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
   }
 
   private enum CodingKeys: CodingKey { case name, type, isOptional, constraints }
+
+  /// The default of a part of an embedded value that is not nil.
+  func makePartDefault() -> StoredValue {
+    if let make = typedDefault.makePart { return make() }
+    var part = self
+    part.isOptional = isOptional && !constraints.contains(.required)
+    return part.makeDefault()
+  }
 
   func makeDefault() -> StoredValue {
     if let value = typedDefault.make?() ?? defaultValue, isOptional || !value.isNull {

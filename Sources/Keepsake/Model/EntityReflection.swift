@@ -31,14 +31,24 @@ struct EntityReflection {
     for key in keys.filter({ $0.offset != nil }) + keys.filter({ $0.offset == nil }) {
       transients.insert(try transientName(of: key, taken: transients))
     }
-    for field in fields where !transients.contains(field.name) { try add(field) }
+    if let part = transients.first(where: { $0.enclosingName != nil }) {
+      throw error(
+        part, "is a part of an embedded value, so it cannot be transient",
+        fix: "Move it to the entity.")
+    }
+    for field in fields
+    where !transients.contains(where: { field.name == $0 || field.name.isPart(of: $0) }) {
+      try add(field)
+    }
     for rule in rules { try apply(rule) }
+    qualifyFormerNames()
     for (place, attribute) in description.attributes.enumerated() {
-      guard let field = fields.first(where: { $0.name == attribute.name }),
-        let coding = codings[attribute.name]
-      else { continue }
-      let bound = BoundField(field, isOptional: attribute.isOptional, access: coding)
+      guard let bound = Self.bind(attribute.name, among: fields, codings: codings) else { continue }
       description.attributes[place].typedDefault.make = { StructLayout.load(bound, from: T()) }
+      guard attribute.name.enclosingName != nil else { continue }
+      description.attributes[place].typedDefault.makePart = {
+        StructLayout.loadPart(bound, from: T())
+      }
     }
   }
 
@@ -77,6 +87,8 @@ struct EntityReflection {
     var leaveOut: String { "or leave it out with .transient(\\.\(field.name))." }
     if let coding = commonCoding(for: type) {
       add(coding, named: field.name, isOptional: wrapped != nil)
+    } else if let embedded = field.embeddedType, !(type is any Entity.Type) {
+      add(embedded.coding, named: field.name, isOptional: wrapped != nil)
     } else if let relationship = type as? any RelationshipType.Type {
       try add(relationship, named: field.name, isOptional: wrapped != nil)
       codings[field.name] = type as? any ValueCoding.Type
@@ -100,14 +112,21 @@ struct EntityReflection {
 
   private mutating func add(_ coding: any ValueCoding.Type, named name: String, isOptional: Bool) {
     codings[name] = coding
+    let isWithinOptional = name.enclosingName.flatMap(description.attribute)?.isOptional == true
     description.attributes.append(
-      AttributeDescription(name: name, type: coding.attributeType, isOptional: isOptional))
+      AttributeDescription(
+        name: name, type: coding.attributeType, isOptional: isOptional || isWithinOptional,
+        constraints: isWithinOptional && !isOptional ? [.required] : []))
   }
 
   private mutating func add(
     _ relationship: any RelationshipType.Type, named name: String, isOptional: Bool
   ) throws(ModelError) {
     let destination = relationship.destination
+    if relationship.isToMany && name.enclosingName != nil {
+      throw error(
+        name, "is a to-many relationship in an embedded value", fix: "Move it to the entity.")
+    }
     if relationship.isToMany && isOptional {
       throw error(
         name, "is an optional ToMany", fix: "Write var \(name) = ToMany<\(destination)>().")
@@ -125,9 +144,9 @@ struct EntityReflection {
 
   private mutating func apply<T>(_ rule: Rule<T>) throws(ModelError) {
     switch rule.kind {
-    case .index(let keys): description.indexes.append(try keys.map(storedName))
-    case .unique(let keys): description.uniqueKeys.append(try keys.map(storedName))
-    case .keptInHistory(let keys): keptInHistory.formUnion(try keys.map(storedName))
+    case .index(let keys): description.indexes.append(try storedNames(of: keys))
+    case .unique(let keys): description.uniqueKeys.append(try storedNames(of: keys))
+    case .keptInHistory(let keys): keptInHistory.formUnion(try storedNames(of: keys))
     case .constraint(let key, let constraint):
       let name = try storedName(of: key)
       description.editAttribute(name) { $0.constraints.append(constraint) }

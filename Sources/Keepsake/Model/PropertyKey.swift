@@ -4,7 +4,7 @@ struct PropertyKey: Sendable {
   let valueType: Any.Type
   /// Nil for a computed property or one with observers.
   let offset: Int?
-  // unsafe: it is only ever printed, and a key path is immutable.
+  // unsafe: it is only ever printed and compared, and a key path is immutable.
   private nonisolated(unsafe) let keyPath: AnyKeyPath?
   /// Nil if the key was made from a key path.
   let givenName: String?
@@ -34,7 +34,19 @@ struct PropertyKey: Sendable {
   }
 
   func field(in fields: [StructField]) -> Int? {
-    offset.flatMap { offset in fields.firstIndex { $0.matches(offset: offset, type: valueType) } }
+    guard let offset else { return partWithinOptional(among: fields) }
+    return fields.firstIndex { $0.matches(offset: offset, type: valueType) }
+  }
+
+  /// A key path such as `\.address?.city` has no offset, so it is known by the names in it.
+  private func partWithinOptional(among fields: [StructField]) -> Int? {
+    guard keyPath != nil, fields.contains(where: { $0.isOptional && $0.embeddedType != nil }),
+      case let written = name, case let plain = written.filter({ $0 != "?" && $0 != "!" }),
+      plain != written
+    else { return nil }
+    return fields.firstIndex {
+      $0.name == plain && unwrappedType(of: $0.type) == unwrappedType(of: valueType)
+    }
   }
 }
 
@@ -42,7 +54,7 @@ extension PropertyKey: Hashable {
   /// Whether the two find the same property, or else would fail to.
   static func == (lhs: Self, rhs: Self) -> Bool {
     lhs.root == rhs.root && lhs.valueType == rhs.valueType && lhs.offset == rhs.offset
-      && lhs.givenName == rhs.givenName
+      && lhs.givenName == rhs.givenName && (lhs.offset != nil || lhs.keyPath == rhs.keyPath)
   }
 
   func hash(into hasher: inout Hasher) { hasher.combine(offset) }

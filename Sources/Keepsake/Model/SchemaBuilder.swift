@@ -38,9 +38,14 @@ struct SchemaBuilder {
   }
 
   private func draft(_ entity: EntityDescription) -> TableDraft {
-    let attributes = entity.attributes.map {
-      ColumnSchema(
-        name: $0.name, type: $0.type, isOptional: $0.isOptional, constraints: $0.constraints)
+    let attributes = entity.attributes.map { attribute in
+      var column = ColumnSchema(
+        name: attribute.name, type: attribute.type, isOptional: attribute.isOptional,
+        constraints: attribute.constraints)
+      if attribute.name.enclosingName != nil {
+        column.makePartDefault = { attribute.makePartDefault() }
+      }
+      return column
     }
     let links = entity.relationships.filter { !$0.isToMany }.map {
       ColumnSchema(

@@ -25,6 +25,9 @@ extension StoreAPI {
     let hasCoupledColumns: Bool
     /// Whether deleting a row can affect others.
     let hasDeleteRules: Bool
+    /// Each comes before those within it.
+    let embeddedValues: [EmbeddedColumns]
+
     /// The columns that hold IDs.
     let linkColumns: ColumnSet
 
@@ -37,6 +40,7 @@ extension StoreAPI {
       uniqueKeys = draft.uniqueKeys
       relationships = draft.relationships
       references = draft.references
+      embeddedValues = EmbeddedColumns.find(in: draft.columns)
       hasCoupledColumns = columns.contains { $0.partnerColumn != nil || $0.order != nil }
       hasDeleteRules = !references.isEmpty || relationships.contains { $0.deleteRule == .cascade }
       linkColumns = ColumnSet(draft.columns.indices.filter { draft.columns[$0].destination != nil })
@@ -89,6 +93,9 @@ extension StoreAPI {
     /// The expression of each pattern constraint, compiled.
     var patterns: [String: NSRegularExpression] = [:]
     var isKeptInHistory = false
+
+    /// For a part of an embedded value, gives its default where that is not nil.
+    var makePartDefault: (@Sendable () -> StoredValue)?
     /// For a Codable attribute, the means to compare two encodings.
     var coding: (any ValueCoding.Type)?
     /// For one side of a one-to-one relationship, the destination's column that leads back.

@@ -177,7 +177,7 @@ private let jsonEncoder: JSONEncoder = {
   return encoder
 }()
 
-private let jsonDecoder: JSONDecoder = {
+let jsonDecoder: JSONDecoder = {
   let decoder = JSONDecoder()
   decoder.nonConformingFloatDecodingStrategy = .convertFromString(
     positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")

@@ -51,7 +51,10 @@ public struct QueryError: KeepsakeError, Equatable {
   public var description: String {
     let place = entity + (property.map { ".\($0)" } ?? "")
     return switch reason {
-    case .notStored: "\(place) is not a plain stored property, so a query cannot use it."
+    case .notStored:
+      "\(place) is not a plain stored property, so a query cannot use it."
+        + (property?.enclosingName == nil
+          ? "" : " If it is part of a Codable value, make that an EmbeddedValue.")
     case .unsupported(let why): "\(place) \(why)."
     case .unstorableValue(let why): "A value in a query on \(place) cannot be used: \(why)."
     case .invalidWindow:

@@ -80,6 +80,11 @@ final class RowEditor {
 
   /// Inserts a row whose ID has never been used.
   func insert(_ row: Row, in table: TableSchema, isShown: Bool = false) throws {
+    var row = row
+    if !isShown && !table.embeddedValues.isEmpty {
+      let set = ColumnSet(row.values.indices.filter { !row.values[$0].isNull })
+      row = table.completing(row, afterSetting: set)
+    }
     guard let change = RowChange(table: table, old: nil, new: row) else { return }
     try noteFooting()
     changes.edit(table) { $0.insert(change) }
@@ -96,6 +101,7 @@ final class RowEditor {
   ///
   /// - Parameter base: The state from which the columns were set, if that may be older.
   func update(_ change: RowChange, base: Row? = nil, isShown: Bool = false) throws {
+    let change = isShown ? change : change.table.completing(change)
     try record(change, base: base, isShown: isShown)
     guard change.table.hasCoupledColumns, let new = change.new else { return }
     try couple(change.columns, of: new, was: change.old, in: change.table)
@@ -108,8 +114,10 @@ final class RowEditor {
     let old = try shownRow(lastSeenAs: base, in: table)
     let earlier = old == nil ? changes[table.number]?.edits[base.id] : nil
     if earlier?.deletedWith != nil { throw ObjectError(table, base.id, .deleted) }
-    let new = (old ?? earlier?.latest)?.patched(change.columns, from: edited) ?? edited
-    guard let rebased = RowChange(table: table, old: old, new: new, columns: change.columns) else {
+    let patched = (old ?? earlier?.latest)?.patched(change.columns, from: edited) ?? edited
+    let new = table.completing(patched, afterSetting: change.columns, from: edited)
+    let columns = change.columns.union(table.differences(patched, new))
+    guard let rebased = RowChange(table: table, old: old, new: new, columns: columns) else {
       return
     }
     // If someone else has deleted it, that is for the merge policy to settle.
@@ -132,7 +140,8 @@ final class RowEditor {
     guard row.values[column] != value else { return }
     var new = row
     new.values[column] = value
-    try record(table, old: row, new: new, columns: ColumnSet([column]))
+    let change = RowChange(table: table, old: row, new: new, columns: ColumnSet([column]))
+    if let change { try record(table.completing(change)) }
   }
 
   /// Records one change, and nothing that would follow from it.

@@ -32,10 +32,13 @@ struct Edit: Sendable {
   }
 
   /// Returns the edit as it stands once the row beneath has become `row`.
-  func moved(onto row: Row?) -> Edit {
+  func moved(onto row: Row?, in table: TableSchema) -> Edit {
     var edit = self
     edit.underlying = row
-    if let row, base != nil { edit.latest = applied(to: row) }
+    guard let row, base != nil else { return edit }
+    let patched = applied(to: row)
+    edit.latest = table.completing(patched, afterSetting: changed, from: latest)
+    edit.changed = changed.union(table.differences(patched, edit.latest))
     return edit
   }
 

@@ -62,7 +62,9 @@ extension PendingChanges {
   ) throws {
     func move(_ id: Int64, _ old: Edit) throws {
       let row = try lower.row(id, in: table.schema)
-      if row != old.underlying { edit(table.schema) { $0.set(old.moved(onto: row), for: id) } }
+      if row != old.underlying {
+        edit(table.schema) { $0.set(old.moved(onto: row, in: table.schema), for: id) }
+      }
     }
     guard let ids else { return try table.edits.visit(move) }
     for id in ids where table.hides(id) { if let old = table.edits[id] { try move(id, old) } }

@@ -72,6 +72,11 @@ struct Merge {
 
   private func resolve(_ id: Int64, in table: TableSchema, theirs: ColumnSet) throws {
     guard let edit = editor.changes[table.number]?.edits[id] else { return }
+    // If either side has set an embedded value to nil or from it, its parts do not combine.
+    let theirs = table.embeddedValues.reduce(theirs) { all, value in
+      theirs.union(edit.changed).contains(value.presence) && theirs.intersects(value.all)
+        ? all.union(value.all) : all
+    }
     // Changes to links always combine.
     let row: Row? =
       switch table.role == .links ? .objectTrump : policy {

@@ -56,7 +56,7 @@ struct Validator {
       if change.isInsertion || change.columns.contains(where: { !image[$0].isSmall }) {
         checkIsStorable(Row(id: change.id, values: image.values), in: table)
       }
-      for (column, schema) in constrained {
+      for (column, schema) in constrained where !table.isWithinNil(column, in: { image[$0] }) {
         for constraint in schema.constraints {
           if let reason = Self.breach(of: constraint, by: image[column], schema) {
             fail(

@@ -118,7 +118,11 @@ public final class Managed<T: Entity>: AnyManaged {
   @usableFromInline
   func reportAccess(to keyPath: PartialKeyPath<T>?) {
     guard let signals = signalsForReading() else { return }
-    signals.access(keyPath.flatMap { property(for: PropertyKey($0)) })
+    let property = keyPath.flatMap { self.property(for: PropertyKey($0)) }
+    signals.access(property)
+    for part in rowFields?.table.embeddedValue(at: property?.column)?.parts ?? ColumnSet() {
+      signals.access(.column(part))
+    }
   }
 }
 

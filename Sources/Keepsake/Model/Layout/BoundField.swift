@@ -4,7 +4,7 @@ import Foundation
 // unsafe: each pointer lasts only for a call, and is read at a confirmed offset as the field's type.
 struct BoundField: Sendable {
   /// The commonest types, whose code is inlined rather than reached through `access`.
-  private enum Shortcut { case int, double, bool, date, string, link, none }
+  private enum Shortcut { case int, double, bool, date, string, link, none, withinOptional }
 
   private let offset: Int
   private let size: Int
@@ -14,14 +14,19 @@ struct BoundField: Sendable {
   private let access: any FieldAccess.Type
   private let shortcut: Shortcut
 
-  init(_ field: StructField, isOptional: Bool, access: any FieldAccess.Type) {
+  /// The optional embedded values that the field is in, outermost first. It exists only if none is nil.
+  private let enclosing: [BoundField]?
+
+  init(_ field: StructField, access: any FieldAccess.Type, within enclosing: [BoundField] = []) {
+    self.enclosing = enclosing.isEmpty ? nil : enclosing
     offset = field.offset
     size = field.size
     isPlainValue = field.isPlainValue
-    self.isOptional = isOptional
+    isOptional = field.isOptional
     self.access = access
     shortcut =
       switch ObjectIdentifier(access) {
+      case _ where !enclosing.isEmpty: .withinOptional
       case ObjectIdentifier(Int.self): .int
       case ObjectIdentifier(Double.self): .double
       case ObjectIdentifier(Bool.self): .bool
@@ -30,7 +35,8 @@ struct BoundField: Sendable {
       default: access is any RelationshipType.Type ? .link : .none
       }
     isLossless =
-      shortcut != .none || access == Decimal.self || access == UUID.self || access == Data.self
+      (shortcut != .none && shortcut != .withinOptional) || access == Decimal.self
+      || access == UUID.self || access == Data.self
       || access is any FixedWidthInteger.Type
   }
 
@@ -46,6 +52,7 @@ struct BoundField: Sendable {
     func word(_ base: UnsafeRawPointer, _ place: Int) -> UInt64 {
       base.loadUnaligned(fromByteOffset: offset + place, as: UInt64.self)
     }
+    if shortcut == .withinOptional, !exists(in: a) || !exists(in: b) { return false }
     return switch size {
     case 8: word(a, 0) == word(b, 0)
     case 16: word(a, 0) == word(b, 0) && word(a, 8) == word(b, 8)
@@ -64,7 +71,22 @@ struct BoundField: Sendable {
     // An optional `ObjectID` is laid out as its number would be.
     case .link: StoredValue(id: field.load(as: Int64?.self))
     case .date, .none: access.load(from: field, isOptional: isOptional)
+    case .withinOptional:
+      exists(in: base) ? access.load(from: field, isOptional: isOptional) : .null
     }
+  }
+
+  /// Reads the field, having first given their defaults to the values that it is in, if they are nil.
+  func loadMakingPresent(at base: UnsafeMutableRawPointer) -> StoredValue {
+    for value in enclosing ?? [] where value.load(from: base).isNull {
+      _ = value.store(.present, at: base)
+    }
+    return load(from: base)
+  }
+
+  @inline(never)
+  private func exists(in base: UnsafeRawPointer) -> Bool {
+    enclosing?.allSatisfy { !$0.load(from: base).isNull } ?? true
   }
 
   /// Returns false if the value does not fit the field.
@@ -77,6 +99,10 @@ struct BoundField: Sendable {
       } else {
         field.assumingMemoryBound(to: Value.self).pointee = value
       }
+      return true
+    }
+    // A part that needs a value and has none stays at its default.
+    if shortcut == .withinOptional, !exists(in: base) || (value.isNull && !isOptional) {
       return true
     }
     switch value {

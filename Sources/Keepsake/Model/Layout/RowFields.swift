@@ -51,6 +51,16 @@ final class RowFields: Sendable {
     return withUnsafeMutablePointer(to: &earlier) { edit(row, from: $0, at: value) }
   }
 
+  /// Sets the embedded value whose presence is in a column, and returns false if it is of another type.
+  func set<T: Entity>(
+    _ column: Int, to value: any EmbeddedValue, in entity: UnsafeMutablePointer<T>
+  ) -> Bool {
+    assert(T.self == entityType)
+    _ = fields[column].loadMakingPresent(at: entity)
+    // A value that is kept as it is can be put back into a field of its type.
+    return fields[column].store(.unstorable(UnstorableValue(value, because: "")), at: entity)
+  }
+
   /// Those of some columns in which an encoded value is not what a stored row reads as.
   func columns(_ chosen: ColumnSet, inWhich row: Row, differsFrom stored: Row) -> ColumnSet {
     ColumnSet(
@@ -84,6 +94,8 @@ final class RowFields: Sendable {
 
   @usableFromInline
   func write(_ row: Row, only: ColumnSet?, at base: UnsafeMutableRawPointer) throws {
+    // Setting an embedded value gives all its parts their defaults.
+    let only = only.map(table.withParts)
     try row.values.withUnsafeBufferPointer { values in
       for index in fields.indices where only?.contains(index) ?? true {
         guard index < values.count, fields[index].store(values[index], at: base) else {

@@ -5,11 +5,21 @@ package struct QueryEntity: Sendable {
   let model: ObjectModel
   let table: TableSchema
 
+  /// The name of the embedded value whose parts the steps mean, if any.
+  var value: String?
+
   package var description: EntityDescription { model.entities[table.number] }
 
   /// Returns the name of the stored property that a step means, if there is one.
   package func propertyName(for step: QueryStep) -> String? {
-    (try? QueryResolver(model: model, table: table).property(step.key, of: table))?.name
+    (try? QueryResolver(model: model, table: table).property(step.key, of: table, within: value))?
+      .name
+  }
+
+  /// The entity as seen from within an attribute, if that is an embedded value.
+  package func within(_ attribute: String) -> QueryEntity? {
+    description.parts(of: attribute).isEmpty
+      ? nil : QueryEntity(model: model, table: table, value: attribute)
   }
 
   package func destination(of relationship: RelationshipDescription) throws -> QueryEntity {
@@ -73,6 +83,7 @@ extension StoredValue {
     type: AttributeType, decode: @Sendable (StoredValue) -> Value?
   )? {
     let wrapped = (type as? any OptionalType.Type)?.wrappedType ?? type
+    guard !(wrapped is any EmbeddedValue.Type) else { return nil }
     return valueCoding(for: wrapped).map { ($0.attributeType, decoder(for: type)) }
   }
 }

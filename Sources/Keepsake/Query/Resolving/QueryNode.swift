@@ -19,6 +19,9 @@ package struct QueryNode: Sendable {
     /// Stands for what cannot be worked out, for this reason.
     case unsupported(String)
 
+    /// Holds if an embedded value is as this one.
+    case hasParts(PropertyPath, (any EmbeddedValue)?)
+
     case not(QueryNode)
     case all([QueryNode])
     case any([QueryNode])
@@ -47,7 +50,7 @@ package struct QueryNode: Sendable {
       size = min(size + node.size, Int.max / 2)
     }
     switch kind {
-    case .constant, .loose, .path, .ownerExists, .deferred, .unsupported: break
+    case .constant, .loose, .path, .ownerExists, .hasParts, .deferred, .unsupported: break
     case .tooDeep: below = QueryError.nestingLimit
     case .exists(_, _, let node), .not(let node), .isIn(let node, _),
       .isAmong(let node, _), .test(let node, _):

@@ -42,6 +42,7 @@ struct QueryResolver {
   /// Resolves a value that will be sorted, grouped or compared by size.
   func orderedOperand(_ node: QueryNode) throws -> Operand {
     let operand = try operand(node)
+    try checkIsSingle(operand)
     guard operand.type != .codable else {
       throw error(operand, .unsupported("is stored as JSON, so it cannot be ordered or grouped"))
     }
@@ -52,11 +53,17 @@ struct QueryResolver {
     operand.origin.map { QueryError(reason, at: $0) } ?? QueryError(table.name, nil, reason)
   }
 
-  func property(_ key: PropertyKey, of table: TableSchema) throws -> Property {
-    let named = key.givenName.flatMap { model.property(named: $0, of: table) }
-    guard let property = named ?? model.binding(of: table)?.property(for: key) else {
-      throw QueryError(table.name, key.name, .notStored)
-    }
+  /// - Parameter value: The name of the embedded value that the key is a part of, if any.
+  func property(_ key: PropertyKey, of table: TableSchema, within value: String? = nil) throws
+    -> Property
+  {
+    let prefix = value.map { $0 + "." } ?? ""
+    let named = key.givenName.flatMap { model.property(named: prefix + $0, of: table) }
+    let binding = model.binding(of: table)
+    guard
+      let property = named
+        ?? (value.map { binding?.part(for: key, of: $0) } ?? binding?.property(for: key))
+    else { throw QueryError(table.name, prefix + key.name, .notStored) }
     return property
   }
 
@@ -70,8 +77,13 @@ struct QueryResolver {
   /// Resolves a chain of relationships to their numbers.
   func relationships(_ path: PropertyPath) throws -> [Int] {
     var owner = table
-    return try path.steps.map { step in
-      let property = try property(step, of: owner)
+    var value: String?
+    return try path.steps.compactMap { step in
+      let property = try property(step, of: owner, within: value.take())
+      guard owner.embeddedValue(at: property.column) == nil else {
+        value = property.name
+        return nil
+      }
       guard let number = property.relationship else {
         throw QueryError(owner.name, property.name, .unsupported("is not a relationship"))
       }
@@ -104,6 +116,7 @@ struct QueryResolver {
     case .path, .aggregate, .calculation:
       .compare(try operand(node), .equal, .constant(.integer(1)))
     case .ownerExists(let path): group == nil ? try resolve(path).owner.isPresent : .always
+    case .hasParts(let path, let constant): try hasParts(path, of: constant)
     case .isIn(let node, let values): try isIn(operand(node), values)
     case .isAmong(let node, let values): try isAmong(operand(node), values)
     case .match(let text, let match, let options, let sought):
@@ -150,15 +163,22 @@ struct QueryResolver {
       }
       owner = member
     }
+    var value: String?
     for step in path.steps.dropLast() {
-      let property = try property(step, of: owner.table)
-      guard let column = property.column, let destination = owner.table.columns[column].destination
-      else {
-        throw QueryError(
-          owner.table.name, property.name, .unsupported("is not a to-one relationship"))
+      let property = try property(step, of: owner.table, within: value.take())
+      let schema = property.column.map { owner.table.columns[$0] }
+      if owner.table.embeddedValue(at: property.column) != nil {
+        value = property.name
+      } else if let column = property.column, let destination = schema?.destination {
+        owner = owner.following(column, to: model.tables[destination])
+      } else {
+        let why =
+          schema?.type == .codable
+          ? "is stored as JSON. To query its parts, make its type an EmbeddedValue"
+          : "is not a to-one relationship"
+        throw QueryError(owner.table.name, property.name, .unsupported(why))
       }
-      owner = owner.following(column, to: model.tables[destination])
     }
-    return (owner, try path.steps.last.map { try property($0, of: owner.table) })
+    return (owner, try path.steps.last.map { try property($0, of: owner.table, within: value) })
   }
 }

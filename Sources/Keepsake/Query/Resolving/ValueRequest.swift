@@ -45,6 +45,7 @@ struct ValueRequest: Sendable {
         return try plan.run(query, context.runner(), body)
       }
       operands = try values.map(resolver.operand)
+      try operands.forEach(resolver.checkIsSingle)
       if case .values = shape { query.request.columns = ColumnSet() }
       try context.runner().forEach(query, computing: operands, body)
     } catch let misfit as Misfit {

@@ -8,6 +8,7 @@ public struct Assignment<T: Entity>: Sendable {
     /// As it was spelled, and perhaps unstorable, which is for the save to report.
     case constant(StoredValue)
     case calculated(QueryNode)
+    case embedded(any EmbeddedValue)
   }
 
   let key: PropertyKey
@@ -17,6 +18,9 @@ public struct Assignment<T: Entity>: Sendable {
   public static func set<Value>(_ property: WritableKeyPath<T, Value>, to value: Value)
     -> Assignment
   {
+    if let value = value as? any EmbeddedValue {
+      return Assignment(key: PropertyKey(property), source: .embedded(value))
+    }
     let encode = StoredValue.encoder(forProperty: Value.self)
     return Assignment(key: PropertyKey(property), source: .constant(encode(value)))
   }
@@ -25,9 +29,10 @@ public struct Assignment<T: Entity>: Sendable {
   public static func set<Value>(_ property: WritableKeyPath<T, Value?>, to value: Value?)
     -> Assignment
   {
-    Assignment(
-      key: PropertyKey(property), source: .constant(value.map(StoredValue.init(encoding:)) ?? .null)
-    )
+    let source: Source =
+      (value as? any EmbeddedValue).map(Source.embedded)
+      ?? .constant(value.map(StoredValue.init(encoding:)) ?? .null)
+    return Assignment(key: PropertyKey(property), source: source)
   }
 
   /// Sets an attribute to a value that is worked out from each object as it was before the update.
@@ -52,5 +57,19 @@ public struct Assignment<T: Entity>: Sendable {
     by path: (QueryPath<T>) -> QueryPath<Destination>
   ) -> Assignment {
     Assignment(key: PropertyKey(property), source: .calculated(path(QueryPath()).objectID.node))
+  }
+}
+
+extension Assignment {
+  /// The columns that it sets, each with its value.
+  func settings(_ resolver: QueryResolver) throws -> [(column: Int, value: Operand)] {
+    let column = try resolver.column(key)
+    switch source {
+    case .constant(let value): return [(column, .constant(value))]
+    case .calculated(let node): return [(column, try resolver.operand(node))]
+    case .embedded(let value):
+      let parts = resolver.model.binding(of: resolver.table)?.columns(of: value, at: column) ?? []
+      return parts.map { ($0, .constant($1)) }
+    }
   }
 }

@@ -2,6 +2,7 @@
 ///
 /// Logic has two values, as in Swift: nil equals nil and differs from all else, is neither less nor
 /// greater than anything, and `!` is the exact complement.
+@dynamicMemberLookup
 public struct QueryValue<Value>: Sendable {
   @usableFromInline let node: QueryNode
 

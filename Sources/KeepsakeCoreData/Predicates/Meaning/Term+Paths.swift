@@ -21,7 +21,8 @@ extension Term {
       if let (path, entity) = field.object { return try property(step, of: entity, path) }
       if field.kind == .text, step.name == "length" { return try calculating(.length, as: .int64) }
       throw field.kind == .codable
-        ? PredicateFault.unsupported("a key path into the Codable attribute \(field.name)")
+        ? PredicateFault.unsupported(
+          "a key path into the Codable attribute \(field.name), whose type is no EmbeddedValue,")
         : .wrongType("\(field.name) is \(field.kind), which has no properties")
     default: throw PredicateFault.unsupported("a key path that starts at a value")
     }
@@ -35,7 +36,9 @@ extension Term {
     let path = owner.appending(step)
     let name = "\(description.name).\(stored ?? "")"
     if let attribute = description.attributes.first(where: { $0.name == stored }) {
-      return .field(Field(QueryNode(.path(path)), attribute.type, name: name))
+      var field = Field(QueryNode(.path(path)), attribute.type, name: name)
+      field.object = entity.within(attribute.name).map { (path, $0) }
+      return .field(field)
     }
     guard let relationship = description.relationships.first(where: { $0.name == stored }) else {
       if ["objectID", "_id", "self", "SELF"].contains(step.name) { return self }

@@ -42,7 +42,7 @@ struct Field: Sendable {
   let kind: ValueKind
   /// What to call it in a message.
   let name: String
-  /// For an object, the way to it and its entity.
+  /// For an object or an embedded value, the way to it and its entity.
   var object: (path: PropertyPath, entity: QueryEntity)?
 
   init(_ node: QueryNode, _ type: AttributeType, kind: ValueKind? = nil, name: String = "the value")

@@ -1,0 +1,124 @@
+import Foundation
+
+/// The JSON of a Codable attribute, taken apart into the columns of the embedded value that replaces it.
+///
+/// A key belongs to the part of that name or former name. Decoding fails if a value has no part, or does
+/// not fit it.
+struct JSONParts: DecodableWithConfiguration {
+  struct Target {
+    let entity: EntityDescription
+    let table: TableSchema
+
+    /// The name of the embedded value.
+    let name: String
+  }
+
+  private struct Key: CodingKey {
+    let stringValue: String
+    var intValue: Int? { nil }
+
+    init(stringValue: String) {
+      self.stringValue = stringValue
+    }
+
+    init?(intValue: Int) { nil }
+  }
+
+  /// By column. A part that is left out is nil, or is to have its default.
+  private(set) var values: [Int: StoredValue] = [:]
+
+  init(from decoder: any Decoder, configuration target: Target) throws {
+    guard try !decoder.singleValueContainer().decodeNil(),
+      let presence = target.table.property(named: target.name)?.column
+    else { return }
+    values[presence] = .present
+    let container = try decoder.container(keyedBy: Key.self)
+    for key in container.allKeys where try !container.decodeNil(forKey: key) {
+      guard let name = target.entity.currentName(of: "\(target.name).\(key.stringValue)"),
+        let column = target.table.property(named: name)?.column
+      else {
+        throw DecodingError.dataCorruptedError(
+          forKey: key, in: container, debugDescription: "no part")
+      }
+      let inner = try container.superDecoder(forKey: key)
+      if target.table.embeddedValue(at: column) == nil {
+        values[column] = try Self.value(from: inner, as: target.table.columns[column].type)
+      } else {
+        let part = Target(entity: target.entity, table: target.table, name: name)
+        values.merge(try JSONParts(from: inner, configuration: part).values) { $1 }
+      }
+    }
+  }
+
+  private static func value(from decoder: any Decoder, as type: AttributeType) throws -> StoredValue
+  {
+    func read<Value: Decodable>(_: Value.Type) throws -> StoredValue {
+      StoredValue(encoding: try decoder.singleValueContainer().decode(Value.self))
+    }
+    let value =
+      switch type {
+      case .bool: try read(Bool.self)
+      case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .uint64: try read(Int64.self)
+      case .float: try read(Float.self)
+      case .double, .date: try read(Double.self)
+      case .decimal: try read(Decimal.self)
+      case .string: try read(String.self)
+      case .data: try read(Data.self)
+      case .uuid: try read(UUID.self)
+      case .url: try read(URL.self)
+      case .codable: try read(JSON.self)
+      }
+    guard value.fits(type) else {
+      throw DecodingError.dataCorrupted(
+        .init(codingPath: decoder.codingPath, debugDescription: "no fit"))
+    }
+    return value
+  }
+}
+
+/// Any JSON, for a part that is itself Codable.
+private enum JSON: Codable, Equatable {
+  case null
+  case flag(Bool)
+  case decimal(Decimal)
+  case real(Double)
+  case text(String)
+  case array([JSON])
+  case object([String: JSON])
+
+  init(from decoder: any Decoder) throws {
+    let value = try decoder.singleValueContainer()
+    if value.decodeNil() {
+      self = .null
+      return
+    }
+    // A container can be asked what it holds only by trying.
+    self =
+      try (try? value.decode(Bool.self)).map(Self.flag)
+      ?? (try? value.decode(String.self)).map(Self.text)
+      ?? (try? value.decode([JSON].self)).map(Self.array)
+      ?? (try? value.decode([String: JSON].self)).map(Self.object)
+      ?? Self.number(in: value)
+  }
+
+  private static func number(in value: any SingleValueDecodingContainer) throws -> JSON {
+    let real = try value.decode(Double.self)
+    guard let decimal = try? value.decode(Decimal.self), Double(decimal.description) == real else {
+      return .real(real)
+    }
+    return .decimal(decimal)
+  }
+
+  func encode(to encoder: any Encoder) throws {
+    var container = encoder.singleValueContainer()
+    switch self {
+    case .null: try container.encodeNil()
+    case .flag(let value): try container.encode(value)
+    case .decimal(let value): try container.encode(value)
+    case .real(let value): try container.encode(value)
+    case .text(let value): try container.encode(value)
+    case .array(let value): try container.encode(value)
+    case .object(let value): try container.encode(value)
+    }
+  }
+}
