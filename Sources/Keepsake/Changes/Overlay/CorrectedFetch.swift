@@ -23,44 +23,25 @@ struct CorrectedFetch {
     var shown = request
     shown.columns = request.columns?.union(Footprint(.always, values).ownColumns)
     try altered.forEachShown(matching: shown) { try order.add($0) }
-    var waiting = order.sorted()[...]
+    let waiting = order.sorted()
 
     // So many rows beneath are sure to lie before the window, wherever the waiting ones belong.
-    var skipped = request.offset - waiting.count
-    if skipped <= altered.count { skipped = 0 }
-    var window = skipped == 0 ? Window(request) : nil
+    let skipped =
+      request.offset - waiting.count > altered.count ? request.offset - waiting.count : 0
     let keys = waiting.isEmpty && skipped == 0 ? [] : request.order.map(\.comparedOperand)
-
-    /// Gives the waiting rows for as long as they are due.
-    func passWaiting(while isDue: (SortableRow) -> Bool) throws {
-      while !waiting.isEmpty, window?.isOpen == true, isDue(waiting[waiting.startIndex]) {
-        let row = waiting.removeFirst().row
-        _ = try window?.pass { try body(row, evaluator.values(values, for: row)) }
-      }
-    }
-    let edited = altered.pending?.rows.rows ?? SortedMap()
-    var given = values.map { _ in StoredValue.null }
+    var merger = Merger(self, waiting, evaluator, window: skipped == 0 ? Window(request) : nil)
     try selectBeneath(values + keys, skipping: skipped) { row, all in
-      if window == nil {
-        window = try self.window(
-          from: order.sortable(row, keys: all[values.count...]), skipped: skipped)
+      if merger.window == nil {
+        let first = RowOrder(request, evaluator).sortable(row, keys: all[values.count...])
+        merger.window = try window(from: first, skipped: skipped)
       }
-      try passWaiting { first in
-        request.precedes(first.row.id, row.id) {
-          first.keys[$0].compare(request.order[$0].comparedValue(all[values.count + $0]))
-        }
-      }
-      guard !altered.contains(row.id) else { return window?.isOpen == true }
-      for place in given.indices { given[place] = all[place] }
-      return try window?.pass {
-        try body(Row(id: row.id, values: edited[row.id] ?? row.values), given)
-      } == true
+      return try merger.pass(row, all, to: body)
     }
-    if window == nil {
-      window = try self.window(
-        from: nil, skipped: lower.count(FetchRequest(request.table, where: request.filter)))
+    if merger.window == nil {
+      let count = try lower.count(FetchRequest(request.table, where: request.filter))
+      merger.window = try window(from: nil, skipped: count)
     }
-    try passWaiting { _ in true }
+    while merger.hasWaiting { try merger.passWaiting(to: body) }
   }
 
   private func selectBeneath(
@@ -88,5 +69,56 @@ struct CorrectedFetch {
       if try first.map({ try order.precedes(order.sortable(row), $0) }) != false { passed -= 1 }
     }
     return Window(offset: request.offset - passed, limit: request.limit)
+  }
+}
+
+/// Gives the altered rows that match, each in its place among the rows that come from beneath.
+private struct Merger {
+  /// Nil until it is known how many rows have been skipped.
+  var window: Window?
+
+  private let fetch: CorrectedFetch
+  private let evaluator: Evaluator
+  private let edited: SortedMap<Int64, [StoredValue]>
+  private var waiting: ArraySlice<SortableRow>
+  private var given: [StoredValue]
+
+  init(_ fetch: CorrectedFetch, _ waiting: [SortableRow], _ evaluator: Evaluator, window: Window?) {
+    self.fetch = fetch
+    self.waiting = waiting[...]
+    self.evaluator = evaluator
+    self.window = window
+    edited = fetch.altered.pending?.rows.rows ?? SortedMap()
+    given = fetch.values.map { _ in .null }
+  }
+
+  var hasWaiting: Bool { !waiting.isEmpty && window?.isOpen == true }
+
+  /// Takes the next row from beneath, and returns whether more are wanted.
+  ///
+  /// - Parameter all: Its values and then, if any row is waiting, its sort keys.
+  mutating func pass(_ row: Row, _ all: [StoredValue], to body: (Row, [StoredValue]) throws -> Bool)
+    throws -> Bool
+  {
+    while hasWaiting, isNextWaiting(before: row.id, all) { try passWaiting(to: body) }
+    guard !fetch.altered.contains(row.id) else { return window?.isOpen == true }
+    for place in given.indices { given[place] = all[place] }
+    let shown = Row(id: row.id, values: edited[row.id] ?? row.values)
+    let values = given
+    return try window?.pass { try body(shown, values) } == true
+  }
+
+  mutating func passWaiting(to body: (Row, [StoredValue]) throws -> Bool) throws {
+    let row = waiting.removeFirst().row
+    let evaluator = evaluator
+    let values = fetch.values
+    _ = try window?.pass { try body(row, evaluator.values(values, for: row)) }
+  }
+
+  private func isNextWaiting(before id: Int64, _ all: [StoredValue]) -> Bool {
+    let next = waiting[waiting.startIndex]
+    return fetch.request.precedes(next.row.id, id) {
+      next.keys[$0].compare(fetch.request.order[$0].comparedValue(all[given.count + $0]))
+    }
   }
 }

@@ -7,7 +7,22 @@ struct IndexPlan {
   /// Whether each run holds at most one row.
   var isUnique: Bool { choice.isUnique }
   /// The values that the leading columns may have. Each entry gives one run.
-  private(set) var prefixes: [[StoredValue]] = [[]]
+  var prefixes: [[StoredValue]] {
+    var prefixes: [[StoredValue]] = [[]]
+    for fact in fixed {
+      if fact.valueCount == 1, let value = fact.value ?? fact.values?.first {
+        for run in prefixes.indices { prefixes[run].append(value) }
+      } else {
+        var values = Array(fact.values ?? [])
+        if choice.givesOrder { values.sort { $0.compare($1) < 0 } }
+        prefixes = values.map { prefixes[0] + [$0] }
+      }
+    }
+    return prefixes
+  }
+
+  /// What is known of each of those columns.
+  private var fixed: [Fact] = []
   /// The ends of the next column, or of the ID after the last. They may let in too much.
   private(set) var lower: StoredValue?
   private(set) var upper: StoredValue?
@@ -17,7 +32,7 @@ struct IndexPlan {
   private var choice: Choice
 
   /// Whether there is one run that is in the request's order, whatever alternatives there are.
-  var hasOneOrderedRun: Bool { choice.givesOrder && prefixes.count <= 1 }
+  var hasOneOrderedRun: Bool { choice.givesOrder && fixed.allSatisfy { $0.valueCount ?? 0 <= 1 } }
 
   /// Whether the run is less than the whole table.
   var isNarrowed: Bool { choice.fixedCount > 0 || lower != nil || upper != nil }
@@ -55,12 +70,8 @@ struct IndexPlan {
       if place == choice.fixedCount {
         lower = fact.lower
         upper = fact.upper
-      } else if fact.valueCount == 1, let value = fact.value ?? fact.values?.first {
-        for run in prefixes.indices { prefixes[run].append(value) }
       } else {
-        var values = Array(fact.values ?? [])
-        if givesOrder { values.sort { $0.compare($1) < 0 } }
-        prefixes = values.map { prefixes[0] + [$0] }
+        fixed.append(fact)
       }
     }
   }

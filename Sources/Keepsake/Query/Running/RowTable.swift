@@ -72,7 +72,8 @@ struct RowTable: Sendable {
       return
     }
     let index = plan.index.map(index)
-    for prefix in reversed ? plan.prefixes.reversed() : plan.prefixes {
+    let prefixes = plan.prefixes
+    for prefix in reversed ? prefixes.reversed() : prefixes {
       func position(_ value: (Int) -> StoredValue) -> Int {
         for place in prefix.indices {
           let order = value(place).compare(prefix[place])

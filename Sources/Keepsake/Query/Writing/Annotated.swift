@@ -1,6 +1,6 @@
 /// An object together with values that were worked out for it, as one row of a list.
 ///
-/// Get these from ``Query/annotated(with:)``, and read the entity's properties directly on them.
+/// Get these from `annotated(with:)`, and read the entity's properties directly on them.
 ///
 /// ```swift
 /// for try await rows in context.observe(Album.all.annotated { $0.songs.count }) {

@@ -75,7 +75,7 @@ extension SQLiteReader: SQLPlan.Source {
     var results = values.map { _ in StoredValue.null }
     try run(query, for: request) { statement in
       try forEachRow(of: statement, layout, goesByID: query.goesByID) { row in
-        try selection.read(statement, of: row, into: &results)
+        if !results.isEmpty { try selection.read(statement, of: row, into: &results) }
         return try body(row, results)
       }
     }
