@@ -75,14 +75,18 @@ extension ObjectGraph {
   }
 
   /// Takes in the save of a child context, as one operation.
-  func receive(_ level: SaveLevel) throws -> PreparedSave {
+  ///
+  /// - Parameter author: This context's author or, if it has none, that of its nearest ancestor.
+  func receive(_ level: SaveLevel, author: String?) throws -> PreparedSave {
+    var level = level
+    level.author = level.author ?? author
     level.changes.receipt?.expectInParent(after: host.makeRevision())
     do {
       return try edit { editor in
         let base = try editor.base()
         var changes = editor.changes
         let save = try PreparedSave([level], onto: base.adding(&changes), model: model, ids: host)
-        changes.absorb(save.changes)
+        changes.absorb(save.changes, from: level, author: author, model: model)
         changes.footing = .known(try base.record())
         try editor.replaceChanges(with: changes, effects: save.rows)
         try operation?.showTransients(ofRowsIn: level.changes)

@@ -19,7 +19,7 @@ protocol AnyEntityBinding: AnyObject, Sendable {
   /// Returns the first column whose value the Swift type cannot hold.
   func unreadableColumn(of row: Row) -> Int?
   /// Returns `row` as the entity's `beforeSave` rules leave it.
-  func applyingHooks(to row: Row) throws -> Row
+  func applyingHooks(to row: Row, replacing stored: Row?, author: String?) throws -> Row
   /// Returns the property and the message of each `check` rule that `row` fails.
   func failedChecks(of row: Row) throws -> [(property: String?, message: String)]
 }
@@ -42,7 +42,7 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   private let properties: [Property?]
   let rowFields: RowFields
   let prototype = T()
-  private let hooks: [@Sendable (inout T) -> Void]
+  private let hooks: [@Sendable (inout T, ObjectSave<T>) -> Void]
   private let checks: [(property: String?, message: String, isValid: @Sendable (T) -> Bool)]
 
   init(
@@ -123,8 +123,9 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
     return fails(nil) ? table.columns.indices.first { fails(ColumnSet([$0])) } : nil
   }
 
-  func applyingHooks(to row: Row) throws -> Row {
-    try self.row(row) { value in for hook in hooks { hook(&value) } }
+  func applyingHooks(to row: Row, replacing stored: Row?, author: String?) throws -> Row {
+    let save = ObjectSave(author: author, storedRow: stored, binding: self)
+    return try self.row(row) { value in for hook in hooks { hook(&value, save) } }
   }
 
   func failedChecks(of row: Row) throws -> [(property: String?, message: String)] {

@@ -20,7 +20,7 @@ public struct Rule<T: Entity>: Sendable {
     case keptInHistory([PropertyKey])
     case relationship(PropertyKey, inverse: PropertyKey?, DeleteRule, isOrdered: Bool)
     case check(PropertyKey?, message: String, @Sendable (T) -> Bool)
-    case beforeSave(@Sendable (inout T) -> Void)
+    case beforeSave(@Sendable (inout T, ObjectSave<T>) -> Void)
   }
 
   let kind: Kind
@@ -118,6 +118,15 @@ public struct Rule<T: Entity>: Sendable {
   /// It runs once for each save that carries the object, so both when a child context saves and
   /// when its parent does. If the save fails, its edits are dropped.
   public static func beforeSave(_ edit: @escaping @Sendable (inout T) -> Void) -> Rule {
+    Rule(kind: .beforeSave { value, _ in edit(&value) })
+  }
+
+  /// Edits each inserted or changed object as it is saved, knowing its stored value and its author.
+  ///
+  /// It runs whenever the form with one argument would, and rules of both forms run in their order.
+  public static func beforeSave(_ edit: @escaping @Sendable (inout T, ObjectSave<T>) -> Void)
+    -> Rule
+  {
     Rule(kind: .beforeSave(edit))
   }
 

@@ -5,6 +5,9 @@ struct TableChanges: Sendable {
   /// The last value of each object that has transient properties and has been set.
   var transients = SortedMap<Int64, any Sendable>()
 
+  /// Who made the changes that child contexts have saved here, if the table has `beforeSave` rules.
+  var authorships = SortedMap<Int64, Authorship>()
+
   // At most one is set. The payload of an enum could not be changed in place.
   private var packed: PackedChanges?
   private var ownTrees: ChangeTrees?

@@ -11,6 +11,12 @@ struct SaveLevel: Sendable {
   var changes: PendingChanges
   var policy = MergePolicy.error
   var author: String?
+
+  /// The author of the change to one row, which may have come from a child context.
+  func author(of row: RowKey) -> String? {
+    guard let table = changes[row.table] else { return author }
+    return table.author(of: row.id, own: author)
+  }
 }
 
 /// Changes that have been merged with, and found valid in, the state that they are saved to.
@@ -33,6 +39,7 @@ struct PreparedSave: Sendable {
     var levels = levels
     var beneath = [base]
     for place in levels.indices.dropFirst().reversed() {
+      levels[place - 1].author = levels[place - 1].author ?? levels[place].author
       beneath.append(try beneath[beneath.count - 1].adding(&levels[place].changes))
     }
     beneath.reverse()
@@ -54,13 +61,15 @@ struct PreparedSave: Sendable {
       let summary = ChangeSet(rows, model: model)
       try Validator.validate(rows, summary, in: editor, linksOnly: true)
       results.append(SaveResult(changes: summary, resolvedConflicts: conflicts))
-      levels[place + 1].changes.absorb(editor.changes)
+      let child = levels[place]
+      let author = levels[place + 1].author
+      levels[place + 1].changes.absorb(editor.changes, from: child, author: author, model: model)
       levels[place + 1].changes.footing = .known(try beneath[place + 1].record())
     }
 
     let editor = try merged(levels.count - 1)
     let mergeCount = editor.journal.count
-    try editor.runHooks()
+    try editor.runHooks(for: levels[levels.count - 1])
     changes = editor.changes
     hookEdits = Array(editor.journal[mergeCount...])
     wasAltered =
@@ -73,13 +82,15 @@ struct PreparedSave: Sendable {
 }
 
 extension RowEditor {
-  fileprivate func runHooks() throws {
+  fileprivate func runHooks(for level: SaveLevel) throws {
     for table in changes.tables {
       let schema = table.schema
       guard let binding = model.binding(of: schema), binding.hasHooks else { continue }
       try table.rows.rows.visit { id, _ in
         guard let row = changes[schema.number]?.rows[id] else { return }
-        try update(row, to: binding.applyingHooks(to: row), in: schema)
+        let edited = try binding.applyingHooks(
+          to: row, replacing: table.edits[id]?.underlying, author: level.author(of: schema.key(id)))
+        try update(row, to: edited, in: schema)
       }
     }
   }

@@ -6,7 +6,7 @@ extension PersistentContainer {
   /// unsaved changes. Other writers wait, so keep it short. If it throws, nothing is written.
   ///
   /// - Parameters:
-  ///   - author: The name that the store's history gives for the transaction.
+  ///   - author: The name that the store's history and `beforeSave` rules are given.
   ///   - body: The work to do. It runs exactly once, unless the lock cannot be had.
   @discardableResult
   public nonisolated(nonsending) func transaction<Result: Sendable>(

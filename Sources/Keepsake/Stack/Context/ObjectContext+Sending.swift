@@ -41,7 +41,8 @@ extension ObjectContext {
     guard levels.contains(where: { !$0.changes.isEmpty }) else { return nil }
     guard let parent else { return try await core.coordinator.commit(levels) }
     try await core.coordinator.reach(.beforeWriting)
-    return try await parent.inTurn { try $0.graph.receive(levels[0]) }
+    let author = sequence(first: parent) { $0.parent }.first { $0.author != nil }?.author
+    return try await parent.inTurn { try $0.graph.receive(levels[0], author: author) }
   }
 }
 

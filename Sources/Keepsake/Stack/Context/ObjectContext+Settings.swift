@@ -27,7 +27,7 @@ extension ObjectContext {
     set { core.changeSettings { $0.undoLimit = newValue } }
   }
 
-  /// The name that the store's history gives for this context's saves.
+  /// The name that the store's history and `beforeSave` rules are given for this context's saves.
   public nonisolated var author: String? {
     get { core.settings.author }
     set { core.changeSettings { $0.author = newValue } }

@@ -17,7 +17,9 @@ extension StoreCoordinator {
     let (value, changes) = try await save { [self] base in
       let graph = ObjectGraph(host: TransactionHost(coordinator: self, base: base))
       let value = try graph.operate { _ in try body(graph) }
-      let write = try PreparedSave([graph.beginSave()], onto: base, model: model, ids: self)
+      var level = graph.beginSave()
+      level.author = author
+      let write = try PreparedSave([level], onto: base, model: model, ids: self)
         .write(author: author)
       return (write, (value, write.changes))
     }
