@@ -26,6 +26,8 @@ public struct ObjectError: KeepsakeError, Equatable {
   public let object: AnyObjectID
   /// What went wrong.
   public let reason: Reason
+  /// If a value in a bulk upsert led to the failure, its position, counted from 0.
+  public internal(set) var upsertPosition: Int?
 
   init(_ table: TableSchema, _ id: Int64, _ reason: Reason) {
     object = table.objectID(id)
@@ -33,7 +35,9 @@ public struct ObjectError: KeepsakeError, Equatable {
   }
 
   /// The object and the cause.
-  public var description: String {
+  public var description: String { cause.prefixed(withUpsertPosition: upsertPosition) }
+
+  private var cause: String {
     switch reason {
     case .notFound: "\(object) does not exist."
     case .deleted: "\(object) has been deleted."

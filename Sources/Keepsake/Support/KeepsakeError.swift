@@ -9,6 +9,13 @@ extension KeepsakeError {
   public var errorDescription: String? { description }
 }
 
+extension String {
+  /// The text of an error, after the position of the upserted value that caused it, if one did.
+  func prefixed(withUpsertPosition position: Int?) -> String {
+    position.map { "At position \($0) of the upsert, \(self)" } ?? self
+  }
+}
+
 extension Collection where Element: CustomStringConvertible {
   /// The first few elements, one on a line, so that a huge failure stays readable.
   var bulleted: String {

@@ -8,6 +8,7 @@ extension PendingChanges {
   /// have since been withdrawn. It reads nothing, so it cannot fail.
   mutating func absorb(_ upper: PendingChanges, madeOn seen: PendingChanges) {
     withdrawn.merge(upper.withdrawn) { $1 }
+    upper.upserts.visit { note($1) }
     for table in upper.tables {
       let schema = table.schema
       let seen = seen[schema.number]

@@ -26,6 +26,9 @@ struct PendingChanges: Sendable {
   /// The rows whose changes were taken back one by one, which may have left their links out of step.
   var withdrawn: [RowKey: Withdrawal] = [:]
 
+  /// The bulk upserts that went into these changes, numbered in order.
+  var upserts = SortedMap<Int, BulkUpsert>()
+
   /// Tells this value from every other that its stack has published.
   var revision = 0
 

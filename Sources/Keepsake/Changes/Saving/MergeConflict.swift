@@ -11,6 +11,9 @@ public struct MergeConflict: Sendable, CustomStringConvertible {
   /// For a conflict over a link, the deleted object that it leads to.
   public let deletedTarget: AnyObjectID?
 
+  /// In a failed save, the position, counted from 0, of the value in a bulk upsert that made the change.
+  public internal(set) var upsertPosition: Int?
+
   private let linker: Side?
   private let rows: (base: Row?, theirs: Row?, mine: Row?)
   private let binding: (any AnyEntityBinding)?
@@ -62,7 +65,9 @@ public struct MergeConflict: Sendable, CustomStringConvertible {
   }
 
   /// The object, and what each side did to it.
-  public var description: String {
+  public var description: String { deeds.prefixed(withUpsertPosition: upsertPosition) }
+
+  private var deeds: String {
     if let deletedTarget {
       return linker == .other
         ? "\(object): another linked it to \(deletedTarget), which this context deleted"

@@ -18,6 +18,10 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
     public let reason: Reason
     /// What a range, length or count rule allows, in words such as "at least 1 and at most 5".
     public internal(set) var allowed: String?
+    /// If a value in a bulk upsert led to the failure, its position, counted from 0.
+    public internal(set) var upsertPosition: Int?
+    /// For a duplicate key, the position of the other object's value, if that was upserted in bulk.
+    public internal(set) var otherUpsertPosition: Int?
 
     /// The name of the object's entity.
     public var entity: String { object.entity }
@@ -34,7 +38,9 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
         case .invalidLength: "is too short or too long"
         case .patternMismatch: "does not match its pattern"
         case .invalidCount: "has too few or too many members"
-        case .notUnique(let other): "must be unique, but is the same in \(other)"
+        case .notUnique(let other):
+          "must be unique, but is the same in \(other)"
+            + (otherUpsertPosition.map { ", from position \($0)" } ?? "")
         case .missingTarget(let target): "links to \(target), which does not exist"
         case .deleteDenied: "is not empty, so the object cannot be deleted"
         case .unstorable(let why): "cannot be stored: \(why)"
@@ -42,9 +48,10 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
         case .inverseMismatch: "leads to an object that does not lead back"
         case .failedCheck(let message): "is not valid: \(message)"
         }
-      return
+      let text =
         "\(object)\(properties.isEmpty ? "" : ": ")\(properties.joined(separator: " with ")) \(problem)"
         + (allowed.map { " (allowed: \($0))" } ?? "")
+      return text.prefixed(withUpsertPosition: upsertPosition)
     }
   }
 

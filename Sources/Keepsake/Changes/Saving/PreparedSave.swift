@@ -45,6 +45,9 @@ struct PreparedSave: Sendable {
     beneath.reverse()
     var results: [SaveResult] = []
     var conflicts: [MergeConflict] = []
+    func tracing<Result>(_ place: Int, _ body: () throws -> Result) throws -> Result {
+      try UpsertPositions.tracing(levels[place].changes, model: model, body)
+    }
     func merged(_ place: Int) throws -> RowEditor {
       let lower = beneath[place]
       var changes = levels[place].changes
@@ -56,10 +59,10 @@ struct PreparedSave: Sendable {
       return editor
     }
     for place in levels.indices.dropLast() {
-      let editor = try merged(place)
+      let editor = try tracing(place) { try merged(place) }
       let rows = editor.changes.rowChanges
       let summary = ChangeSet(rows, model: model)
-      try Validator.validate(rows, summary, in: editor, linksOnly: true)
+      try tracing(place) { try Validator.validate(rows, summary, in: editor, linksOnly: true) }
       results.append(SaveResult(changes: summary, resolvedConflicts: conflicts))
       let child = levels[place]
       let author = levels[place + 1].author
@@ -67,16 +70,18 @@ struct PreparedSave: Sendable {
       levels[place + 1].changes.footing = .known(try beneath[place + 1].record())
     }
 
-    let editor = try merged(levels.count - 1)
+    let last = levels.count - 1
+    let editor = try tracing(last) { try merged(last) }
     let mergeCount = editor.journal.count
-    try editor.runHooks(for: levels[levels.count - 1])
+    try tracing(last) { try editor.runHooks(for: levels[last]) }
     changes = editor.changes
     hookEdits = Array(editor.journal[mergeCount...])
     wasAltered =
       levels.count > 1 || changes.hasMoved || !editor.journal.isEmpty || !conflicts.isEmpty
-    rows = changes.rowChanges
+    let rows = changes.rowChanges
+    self.rows = rows
     let summary = ChangeSet(rows, model: model)
-    try Validator.validate(rows, summary, in: editor)
+    try tracing(last) { try Validator.validate(rows, summary, in: editor) }
     self.results = results + [SaveResult(changes: summary, resolvedConflicts: conflicts)]
   }
 }

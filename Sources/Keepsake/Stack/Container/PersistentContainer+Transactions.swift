@@ -41,6 +41,8 @@ extension PersistentContainer {
   }
 
   /// In one transaction, upserts values in turn, and returns their IDs.
+  ///
+  /// An error about one of the values has its `upsertPosition`.
   @discardableResult
   public nonisolated(nonsending) func upsert<T>(
     contentsOf values: [T], by key: PartialKeyPath<T>..., updating properties: UpdatedProperties<T>
