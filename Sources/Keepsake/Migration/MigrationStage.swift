@@ -34,7 +34,7 @@ public struct MigrationStage: Sendable {
   ///     exactly is carried over. The body reads the others with ``DynamicObject/oldValue(_:as:)``
   ///     or ``DynamicObject/oldMembers(_:)``. One that it leaves unread makes the migration fail.
   ///   - removals: The entities and properties to drop, with their data, after the body has run.
-  ///   - body: The work to do.
+  ///   - body: The work to do. What it throws reaches the caller in a ``MigrationStageError``.
   public init(
     _ name: String, adding additions: [EntityDescription] = [],
     converting conversions: [String] = [],

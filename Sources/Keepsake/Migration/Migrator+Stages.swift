@@ -6,11 +6,16 @@ extension Migrator {
     session.readMembers = [:]
     var losses = try enter(transition)
     if let body = stage.body {
-      losses = options.isDryRun ? [] : try run(body, mending: losses)
+      losses = options.isDryRun ? [] : try run(body, of: stage, mending: losses)
     }
     let removals = removals(of: stage, in: current)
     plan.obstacles += losses.filter { !removals.contains($0.item) }.map(\.loss)
-    guard plan.obstacles.isEmpty else { return }
+    guard plan.obstacles.isEmpty else {
+      plan.hints.append(
+        "The stage \(stage.name.debugDescription) would lose these values. Have its body read each of them, and add no other stage."
+      )
+      return
+    }
     try drop(Set(transition.conversions.map(\.item.retired)))
     try drop(removals)
   }
@@ -37,13 +42,17 @@ extension Migrator {
   /// Runs a stage's body, and returns the losses that it cannot have known of, since it has not asked
   /// for those objects' old values.
   private func run(
-    _ body: (MigrationContext) throws -> Void,
+    _ body: (MigrationContext) throws -> Void, of stage: MigrationStage,
     mending losses: [(item: SchemaItem, loss: MigrationObstacle)]
   ) throws -> [(item: SchemaItem, loss: MigrationObstacle)] {
     for case (let item, .wouldDrop) in losses { try session.noteHolders(of: item.retired) }
     let context = MigrationContext(session)
-    try body(context)
-    try context.finish()
+    do {
+      try body(context)
+      try context.finish()
+    } catch let error where !(error is CancellationError || error is StoreError) {
+      throw MigrationStageError(stage: stage.name, underlyingError: error)
+    }
     outdatesHistory = true
     return try losses.compactMap { item, loss in
       // The body may have deleted the objects instead.

@@ -121,10 +121,11 @@ import Testing
     let (before, entity) = (
       try old.bytes, EntityDescription.item(.text("first"), .text("last"), .text("age"))
     )
-    await #expect(throws: Failure.self) {
+    let error = await #expect(throws: MigrationStageError.self) {
       try await old.open(
         entity, through: [Self.split, MigrationStage("fail") { _ in throw Failure() }])
     }
+    #expect(error?.stage == "fail" && error?.underlyingError is Failure)
     #expect(try old.bytes == before)
     #expect(try await old.open(entity, through: [Self.split]).values("Item.last") == ["Lee"])
   }

@@ -45,6 +45,7 @@ extension StoreOpener {
       whole.differences += part.differences
       whole.stages += part.stages
       whole.obstacles += part.obstacles
+      whole.hints += part.hints
     }
     return whole
   }
