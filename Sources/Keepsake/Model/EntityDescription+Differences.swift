@@ -5,7 +5,8 @@ extension EntityDescription {
     let old = Dictionary(stored.map { ($0.name, $0) }) { first, _ in first }
     let new = Dictionary(model.map { ($0.name, $0) }) { first, _ in first }
     let renames = Self.renames(from: Set(old.keys), to: new.mapValues(\.formerNames))
-    var lines = describe(old.mapValues { _ in [] }, new.mapValues { _ in [] }, renames: renames)
+    var lines = describe(
+      old.mapValues { _ in .plain }, new.mapValues { _ in .plain }, renames: renames)
     for entity in model {
       guard var before = old[renames[entity.name] ?? entity.name] else { continue }
       before.name = entity.name
@@ -28,17 +29,15 @@ extension EntityDescription {
   }
 
   private static func describe(
-    _ old: [String: [AnyHashable]], _ new: [String: [AnyHashable]], renames: [String: String]
+    _ old: [String: SchemaFact], _ new: [String: SchemaFact], renames: [String: String]
   ) -> [String] {
     let names = Set(old.keys).subtracting(renames.values).union(new.keys)
     return names.sorted().compactMap { name -> String? in
-      if let former = renames[name] {
-        return
-          "\(former) was renamed to \(name)\(old[former] == new[name] ? "" : ", and has changed")"
-      }
-      if old[name] == nil { return "\(name) was added" }
-      if new[name] == nil { return "\(name) was removed" }
-      return old[name] == new[name] ? nil : "\(name) has changed"
+      let former = renames[name] ?? name
+      guard let before = old[former] else { return "\(name) was added" }
+      guard let after = new[name] else { return "\(name) was removed" }
+      let changes = (former == name ? [] : ["was renamed to \(name)"]) + before.changes(to: after)
+      return changes.isEmpty ? nil : "\(former) \(changes.joined(separator: ", and "))"
     }
   }
 
@@ -54,21 +53,12 @@ extension EntityDescription {
   }
 
   /// Each property, index and key, by the words that name it.
-  private var facts: [String: [AnyHashable]] {
-    var facts: [String: [AnyHashable]] = [:]
-    for attribute in attributes {
-      facts["\(name).\(attribute.name)"] = [
-        attribute.type, attribute.isOptional, Set(attribute.constraints),
-      ]
-    }
-    for side in relationships {
-      facts["\(name).\(side.name)"] = [
-        side.destination, side.isToMany, side.inverse, side.deleteRule, side.isOrdered,
-        Set(side.constraints),
-      ]
-    }
+  private var facts: [String: SchemaFact] {
+    var facts: [String: SchemaFact] = [:]
+    for attribute in attributes { facts["\(name).\(attribute.name)"] = .attribute(attribute) }
+    for side in relationships { facts["\(name).\(side.name)"] = .relationship(side) }
     for (kind, keys) in [("index", indexes), ("unique key", uniqueKeys)] {
-      for key in keys { facts["\(name)'s \(kind) on \(key.joined(separator: ", "))"] = [] }
+      for key in keys { facts["\(name)'s \(kind) on \(key.joined(separator: ", "))"] = .plain }
     }
     return facts
   }

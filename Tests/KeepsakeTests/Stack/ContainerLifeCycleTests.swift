@@ -39,7 +39,9 @@ import Testing
       try await PersistentContainer.open(
         model: ObjectModel(New.Memo.self), store: description.readOnly())
     }
-    #expect(error?.reason == .incompatibleModel(differences: ["Memo.rank has changed"]))
+    #expect(
+      error?.reason
+        == .incompatibleModel(differences: ["Memo.rank changed its type from int64 to double"]))
 
     let second = try await open(Rearranged.Memo.self)
     let memo = try await second.mainContext.first(Rearranged.Memo.all)

@@ -89,25 +89,3 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
   /// The failures.
   public var description: String { "The save breaks the model's rules." + failures.bulleted }
 }
-
-extension ValueConstraint {
-  /// The bounds in words, if there are any. They come from the model, so reveal nothing stored.
-  func allowed(for type: AttributeType) -> String? {
-    switch self {
-    case .range(let bounds): bounds.text(as: type)
-    case .length(let bounds), .count(let bounds): bounds.text(as: .int64)
-    case .required, .pattern: nil
-    }
-  }
-}
-
-extension ValueBounds {
-  fileprivate func text(as type: AttributeType) -> String {
-    var parts: [String] = []
-    if let lower { parts.append("at least \(lower.plainText(as: type))") }
-    if let upper {
-      parts.append("\(includesUpper ? "at most" : "less than") \(upper.plainText(as: type))")
-    }
-    return parts.joined(separator: " and ")
-  }
-}
