@@ -8,8 +8,8 @@ extension Migrator {
     for item in transition.leftovers where try origins[item].map(holdsData) == true {
       let name = SchemaItem(item.entity.unretired, item.property?.unretired)
       plan.obstacles.append(.wouldDrop(name.description))
-      suggestRenaming(name, of: origins[item].flatMap(current.attribute)?.type, in: transition)
     }
+    suggestRenames(in: transition)
     for conversion in transition.conversions
     where try !conversion.isInferred && conversion.carriesValues
       && origins[conversion.item.retired].map(holdsData) == true
@@ -51,17 +51,24 @@ extension Migrator {
     }
   }
 
-  /// Points out the new attributes that could be one that seems to have been dropped.
-  private func suggestRenaming(
-    _ old: SchemaItem, of type: AttributeType?, in transition: Transition
-  ) {
-    guard let type, let former = old.property else { return }
-    for item in transition.additions.filter({ $0.entity == old.entity }).prefix(20)
-    where request.schema.entities.attribute(item)?.type == type {
-      let new = item.property ?? ""
-      plan.hints.append(
-        "If \(old) has become \(new), keep its data with .renamed(\\.\(new), from: \(former.debugDescription))."
-      )
+  /// Points out the new attributes that are likely to be ones whose data would be dropped.
+  private func suggestRenames(in transition: Transition) {
+    guard !plan.obstacles.isEmpty else { return }
+    let origins = transition.origins
+    for entity in request.schema.entities {
+      let dropped = transition.leftovers.filter { $0.entity == entity.name }
+        .compactMap { origins[$0].flatMap(current.attribute) }
+      // An attribute that is converted counts as an addition too.
+      let added = transition.additions
+        .filter { $0.entity == entity.name && origins[$0.retired] == nil }
+        .compactMap { entity.attribute($0.property) }
+      for rename in LikelyRename.all(from: dropped, to: added) {
+        let old = SchemaItem(entity.name, rename.old)
+        guard plan.obstacles.contains(.wouldDrop(old.description)) else { continue }
+        plan.hints.append(
+          "If \(old) has become \(rename.new), keep its data with .renamed(\\.\(rename.new), from: \(rename.old.debugDescription))."
+        )
+      }
     }
   }
 
