@@ -27,7 +27,9 @@ extension StoreTransfer {
       entity.attributes.first { $0.description.name == name }?.origins[0].name
         ?? entity.relationships.first { $0.description.name == name }?.origin.name ?? name
     }
-    try fail(entity.root, failure.object.number - offset, properties, reason)
+    try fail(
+      entity.root, failure.object.number - offset, properties, reason, allowed: failure.allowed,
+      bound: failure.brokenBound)
   }
 
   private func compareCounts(_ builder: StoreBuilder) throws -> CoreDataImport {

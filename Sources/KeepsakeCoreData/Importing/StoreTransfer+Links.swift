@@ -57,6 +57,10 @@ extension StoreTransfer {
       SELECT Z_PK FROM \(table.sqlName) WHERE Z_ENT IN \(layout.kinds(of: entity).sqlList) AND Z_PK \
       NOT IN (SELECT owner FROM (\(links.sql)) GROUP BY owner HAVING count(*) >= \(side.minimumCount))
       """
-    ) { try fail(entity, $0[0].asInteger ?? 0, [side.origin.name], .invalidCount) }
+    ) {
+      try fail(
+        entity, $0[0].asInteger ?? 0, [side.origin.name], .invalidCount,
+        allowed: "at least \(side.minimumCount)", bound: .lower)
+    }
   }
 }

@@ -47,10 +47,12 @@ final class StoreTransfer {
 
   func fail(
     _ entity: SourceEntity, _ key: Int64, _ properties: [String],
-    _ reason: ObjectValidationError.Reason
+    _ reason: ObjectValidationError.Reason, allowed: String? = nil,
+    bound: ObjectValidationError.Bound? = nil
   ) throws {
     let object = StoreBuilder.objectID(entity.root, key)
-    failures.append(StoreBuilder.failure(of: object, properties, reason))
+    failures.append(
+      StoreBuilder.failure(of: object, properties, reason, allowed: allowed, bound: bound))
     if failures.count >= Self.failureLimit { try checkForFailures() }
   }
 

@@ -17,9 +17,9 @@ struct ImportFailureTests {
     #expect(
       failures == [
         "Animal 2: name must be unique, but is the same in Animal 5",
-        "Animal 1: size is required", "Animal 1: name is too short or too long",
+        "Animal 1: size is required", "Animal 1: name is too long (allowed: at most 8)",
         "Animal 5: keeper links to Keeper 9, which does not exist",
-        "Animal 5: fans has too few or too many members",
+        "Animal 5: fans has too few members (allowed: at least 1)",
         "Animal 5: name must be unique, but is the same in Animal 2",
         "Keeper 3: favorites links to Cat 1, which does not exist",
         "Keeper 4: partner leads to an object that does not lead back",

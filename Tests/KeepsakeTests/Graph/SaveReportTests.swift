@@ -1,3 +1,4 @@
+import Foundation
 import Keepsake
 import KeepsakeTesting
 import Testing
@@ -16,7 +17,39 @@ import Testing
       try await container.transaction { $0.insert(Gauge()) }
     }
     #expect(error.failures.map(\.allowed) == ["at least 0.5 and less than 2.0", "at least 1"])
-    #expect(error.description.contains("label is too short or too long (allowed: at least 1)"))
+    #expect(error.description.contains("label is too short (allowed: at least 1)"))
+  }
+
+  struct Rack: Entity {
+    var level = 1.0
+    var label = "a"
+    var bytes = Data([1])
+    var slots = ToMany<Slot>()
+
+    static var rules: [Rule<Self>] {
+      [
+        .range(\.level, 1..<2), .length(\.label, 1...1), .length(\.bytes, 1...1),
+        .relationship(\.slots, inverse: \.rack), .count(\.slots, 1...1),
+      ]
+    }
+  }
+
+  struct Slot: Entity { var rack: ObjectID<Rack>? }
+
+  @Test(arguments: TestStore.all, [0, 2])
+  func aFailureSaysWhichBoundItBroke(store: TestStore, size: Int) async throws {
+    let container = try await PersistentContainer.forTesting(Rack.self, Slot.self, store: store)
+    let error = try await #require(throws: ObjectValidationError.self) {
+      try await container.transaction { graph in
+        let label = String(repeating: "a", count: size)
+        let rack = graph.insert(Rack(level: Double(size), label: label, bytes: Data(count: size)))
+        for _ in 0..<size { graph.insert(Slot(rack: rack.objectID)) }
+      }
+    }
+    let bound: ObjectValidationError.Bound = size == 0 ? .lower : .upper
+    #expect(error.failures.map(\.brokenBound) == [bound, bound, bound, bound])
+    let words = size == 0 ? ["below", "too short", "too few"] : ["above", "too long", "too many"]
+    for word in words { #expect(error.description.contains(word)) }
   }
 
   @Test func performingAndSavingCanReportResolvedConflicts() async throws {

@@ -18,6 +18,8 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
     public let reason: Reason
     /// What a range, length or count rule allows, in words such as "at least 1 and at most 5".
     public internal(set) var allowed: String?
+    /// Which end of a range, length or count rule is broken.
+    public internal(set) var brokenBound: Bound?
     /// If a value in a bulk upsert led to the failure, its position, counted from 0.
     public internal(set) var upsertPosition: Int?
     /// For a duplicate key, the position of the other object's value, if that was upserted in bulk.
@@ -34,10 +36,10 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
       let problem =
         switch reason {
         case .required: "is required"
-        case .outOfRange: "is outside its range"
-        case .invalidLength: "is too short or too long"
+        case .outOfRange: brokenBound == .lower ? "is below its range" : "is above its range"
+        case .invalidLength: brokenBound == .lower ? "is too short" : "is too long"
         case .patternMismatch: "does not match its pattern"
-        case .invalidCount: "has too few or too many members"
+        case .invalidCount: brokenBound == .lower ? "has too few members" : "has too many members"
         case .notUnique(let other):
           "must be unique, but is the same in \(other)"
             + (otherUpsertPosition.map { ", from position \($0)" } ?? "")
@@ -53,6 +55,14 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
         + (allowed.map { " (allowed: \($0))" } ?? "")
       return text.prefixed(withUpsertPosition: upsertPosition)
     }
+  }
+
+  /// An end of what a range, length or count rule allows.
+  public enum Bound: Sendable, Equatable {
+    /// The least that is allowed.
+    case lower
+    /// The upper end.
+    case upper
   }
 
   /// The kinds of rule.
@@ -88,4 +98,12 @@ public struct ObjectValidationError: KeepsakeError, Equatable {
 
   /// The failures.
   public var description: String { "The save breaks the model's rules." + failures.bulleted }
+}
+
+extension ValueBounds {
+  /// The end that a value lies beyond, or nil if it is within bounds.
+  func bound(brokenBy value: StoredValue) -> ObjectValidationError.Bound? {
+    if contains(value) { return nil }
+    return lower.map { value.compare($0) < 0 } == true ? .lower : .upper
+  }
 }

@@ -76,10 +76,10 @@ extension Validator {
         for owner in owners where try source.row(owner, in: table) != nil {
           let request = FetchRequest(
             members, where: members.condition(column, equals: .integer(owner)))
-          if !bounds.contains(Int.encode(try source.count(request))) {
+          if let bound = bounds.bound(brokenBy: Int.encode(try source.count(request))) {
             fail(
               table, owner, [relationship.name], .invalidCount,
-              allowed: ValueConstraint.count(bounds).allowed(for: .int64))
+              allowed: ValueConstraint.count(bounds).allowed(for: .int64), bound: bound)
           }
         }
       }

@@ -38,10 +38,13 @@ struct Validator {
 
   mutating func fail(
     _ table: TableSchema, _ id: Int64, _ properties: [String],
-    _ reason: ObjectValidationError.Reason, allowed: String? = nil
+    _ reason: ObjectValidationError.Reason, allowed: String? = nil,
+    bound: ObjectValidationError.Bound? = nil
   ) {
     failures.append(
-      .init(object: table.objectID(id), properties: properties, reason: reason, allowed: allowed))
+      .init(
+        object: table.objectID(id), properties: properties, reason: reason, allowed: allowed,
+        brokenBound: bound))
   }
 
   private mutating func checkValues(_ changes: ArraySlice<RowChange>, in table: TableSchema) throws
@@ -58,10 +61,10 @@ struct Validator {
       }
       for (column, schema) in constrained where !table.isWithinNil(column, in: { image[$0] }) {
         for constraint in schema.constraints {
-          if let reason = Self.breach(of: constraint, by: image[column], schema) {
+          if let (reason, bound) = Self.breach(of: constraint, by: image[column], schema) {
             fail(
-              table, change.id, [schema.name], reason, allowed: constraint.allowed(for: schema.type)
-            )
+              table, change.id, [schema.name], reason,
+              allowed: constraint.allowed(for: schema.type), bound: bound)
           }
         }
       }
@@ -89,20 +92,21 @@ struct Validator {
 
   private static func breach(
     of constraint: ValueConstraint, by value: StoredValue, _ column: ColumnSchema
-  ) -> ObjectValidationError.Reason? {
+  ) -> (ObjectValidationError.Reason, ObjectValidationError.Bound?)? {
     switch (constraint, value) {
-    case (.required, .null): return .required
+    case (.required, .null): return (.required, nil)
     case (_, .null), (_, .unstorable): return nil
-    case (.range(let bounds), _): return bounds.contains(value.normalized) ? nil : .outOfRange
+    case (.range(let bounds), _):
+      return bounds.bound(brokenBy: value.normalized).map { (.outOfRange, $0) }
     case (.length(let bounds), .text(let text)):
-      return bounds.contains(Int.encode(text.count)) ? nil : .invalidLength
+      return bounds.bound(brokenBy: Int.encode(text.count)).map { (.invalidLength, $0) }
     case (.length(let bounds), .blob(let data)):
-      return bounds.contains(Int.encode(data.count)) ? nil : .invalidLength
+      return bounds.bound(brokenBy: Int.encode(data.count)).map { (.invalidLength, $0) }
     case (.pattern(let pattern), .text(let text)):
       let text = text.nfc
       let match = column.patterns[pattern]?.firstMatch(
         in: text, range: NSRange(text.startIndex..., in: text))
-      return match == nil ? .patternMismatch : nil
+      return match == nil ? (.patternMismatch, nil) : nil
     default: return nil
     }
   }

@@ -115,9 +115,11 @@ package final class StoreBuilder {
 
   /// A failure that was found before the object was stored.
   package static func failure(
-    of object: AnyObjectID, _ properties: [String], _ reason: ObjectValidationError.Reason
+    of object: AnyObjectID, _ properties: [String], _ reason: ObjectValidationError.Reason,
+    allowed: String? = nil, bound: ObjectValidationError.Bound? = nil
   ) -> ObjectValidationError.Failure {
-    .init(object: object, properties: properties, reason: reason)
+    .init(
+      object: object, properties: properties, reason: reason, allowed: allowed, brokenBound: bound)
   }
 
   private func flush() throws {
