@@ -24,7 +24,7 @@ extension Transition {
         attribute.formerNames = formerNames(before.formerNames, was: before.name, now: name)
       }
       attribute.name = name
-      attribute.constraints = []
+      attribute.dropRules()
       return attribute
     }
     let relationships = entity.relationships.map { before in
@@ -51,7 +51,7 @@ extension Transition {
     where !kept.contains(SchemaItem(entity.name, attribute.name)) {
       if isOld { additions.append(SchemaItem(entity.name, attribute.name)) }
       if isOld { attribute.loosen() }
-      attribute.constraints = []
+      attribute.dropRules()
       working.edit(entity.name) { $0.attributes.append(attribute) }
     }
     for var relationship in entity.relationships

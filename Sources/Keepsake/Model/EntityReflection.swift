@@ -89,6 +89,7 @@ struct EntityReflection {
       add(coding, named: field.name, isOptional: wrapped != nil)
     } else if let embedded = field.embeddedType, !(type is any Entity.Type) {
       add(embedded.coding, named: field.name, isOptional: wrapped != nil)
+      description.editAttribute(field.name) { $0.constraints.append(.presence) }
     } else if let relationship = type as? any RelationshipType.Type {
       try add(relationship, named: field.name, isOptional: wrapped != nil)
       codings[field.name] = type as? any ValueCoding.Type

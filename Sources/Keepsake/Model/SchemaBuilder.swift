@@ -42,7 +42,7 @@ struct SchemaBuilder {
       var column = ColumnSchema(
         name: attribute.name, type: attribute.type, isOptional: attribute.isOptional,
         constraints: attribute.constraints)
-      if attribute.name.enclosingName != nil {
+      if attribute.name.enclosingName.flatMap(entity.attribute)?.isEmbeddedValue == true {
         column.makePartDefault = { attribute.makePartDefault() }
       }
       return column

@@ -1,8 +1,9 @@
 /// The columns of an embedded value.
 ///
 /// One that is named `address` has a Boolean column of that name, which is true or else null, and a column
-/// for each part, such as `address.city`. So a description needs nothing more to say where one is. While
-/// the value is nil, so is every part; a part that cannot otherwise be nil is `required`.
+/// for each part, such as `address.city`. The constraint `presence` tells it from a flag whose name merely
+/// starts those of others. While the value is nil, so is every part; a part that cannot otherwise be nil is
+/// `required`.
 struct EmbeddedColumns: Sendable {
   let presence: Int
 
@@ -14,15 +15,17 @@ struct EmbeddedColumns: Sendable {
   /// The embedded values among some columns, each before those within it.
   static func find(in columns: [ColumnSchema]) -> [EmbeddedColumns] {
     guard columns.contains(where: { $0.name.enclosingName != nil }) else { return [] }
-    return columns.indices.filter { columns[$0].type == .bool }
-      .sorted { columns[$0].name.utf8.count < columns[$1].name.utf8.count }
-      .map { presence in
-        EmbeddedColumns(
-          presence: presence,
-          parts: ColumnSet(
-            columns.indices.filter { columns[$0].name.isPart(of: columns[presence].name) }))
-      }
-      .filter { !$0.parts.isEmpty }
+    return columns.indices.filter {
+      columns[$0].type == .bool && columns[$0].constraints.contains(.presence)
+    }
+    .sorted { columns[$0].name.utf8.count < columns[$1].name.utf8.count }
+    .map { presence in
+      EmbeddedColumns(
+        presence: presence,
+        parts: ColumnSet(
+          columns.indices.filter { columns[$0].name.isPart(of: columns[presence].name) }))
+    }
+    .filter { !$0.parts.isEmpty }
   }
 }
 
@@ -36,9 +39,23 @@ extension String {
   func isPart(of value: String) -> Bool { hasPrefix(value + ".") }
 }
 
+extension ValueConstraint {
+  /// Marks the column of an embedded value, and keeps it from being false.
+  static let presence = range(ValueBounds(lower: .present, upper: .present))
+}
+
+extension AttributeDescription {
+  var isEmbeddedValue: Bool { type == .bool && constraints.contains(.presence) }
+
+  /// Drops every constraint but the one that marks an embedded value.
+  mutating func dropRules() {
+    constraints = isEmbeddedValue ? [.presence] : []
+  }
+}
+
 extension EntityDescription {
   /// The names of the parts of an embedded value, at any depth; none for another property.
   func parts(of name: String) -> [String] {
-    attribute(name)?.type == .bool ? propertyNames.filter { $0.isPart(of: name) } : []
+    attribute(name)?.isEmbeddedValue == true ? propertyNames.filter { $0.isPart(of: name) } : []
   }
 }

@@ -30,7 +30,7 @@ extension TableSchema {
   func completing(_ row: Row, afterSetting set: ColumnSet, from source: Row? = nil) -> Row {
     var row = row
     for value in embeddedValues where set.intersects(value.all) {
-      if row.values[value.presence] == .present {
+      if !row.values[value.presence].isNull {
         guard set.contains(value.presence) else { continue }
         fill(value, of: &row) {
           !columns[$0].isOptional || columns[$0].constraints.contains(.required)
