@@ -115,6 +115,7 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
       return value
     }
     if isOptional { return .null }
+    if isEmbeddedValue { return .present }
     return switch type {
     case .bool, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .uint64: .integer(0)
     case .float, .double, .date: .real(0)

@@ -11,6 +11,10 @@ extension ObjectGraph {
         id: try host.makeID(),
         values: defaults + repeatElement(.null, count: table.columns.count - defaults.count))
       for (name, value) in values { try assign(value, to: name, in: &row, of: table) }
+      if !table.embeddedValues.isEmpty {
+        let given = try values.keys.map { try model.existingColumn(named: $0, of: table).number }
+        row = table.completing(row, afterSetting: ColumnSet(given))
+      }
       try editor.insert(row, in: table)
       return DynamicObject(self, table, id: row.id)
     }
