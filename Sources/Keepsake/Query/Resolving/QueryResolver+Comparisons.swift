@@ -16,6 +16,14 @@ extension QueryResolver {
   private func compare(
     _ left: Operand, _ comparison: Comparison, _ right: Operand, written b: QueryNode
   ) throws -> Condition {
+    if let pairs = try pairedParts(left, right) {
+      return .allOf(
+        try pairs.map { a, b in
+          a.schema?.type == .bool
+            ? .comparing(.column(a), .equal, .column(b))
+            : try compare(.column(a), .equal, .column(b), written: QueryNode(.all([])))
+        })
+    }
     var right = right
     if case .loose(let value) = b.kind {
       right = .constant(try fit(value, to: left).normalized)
@@ -97,6 +105,7 @@ extension QueryResolver {
   func calculation(_ function: Calculation.Function, _ arguments: [Operand], _ type: AttributeType?)
     throws -> Operand
   {
+    try arguments.forEach(checkIsSingle)
     var arguments = arguments
     if function == .and, type == .uint64, let mask = arguments.firstIndex(where: \.isStorableUInt) {
       // The result has no bit that the mask lacks, so the other side may be too large to store.
@@ -114,6 +123,8 @@ extension QueryResolver {
   }
 
   private func checkStorable(_ value: StoredValue, against operand: Operand) throws {
+    // The JSON of an embedded value that is Codable too would equal nothing.
+    if !value.isNull && value.integer == nil { try checkIsSingle(operand) }
     if case .unstorable(let value) = value { throw error(operand, .unstorableValue(value.reason)) }
   }
 }

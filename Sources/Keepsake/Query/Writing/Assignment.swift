@@ -66,7 +66,10 @@ extension Assignment {
     let column = try resolver.column(key)
     switch source {
     case .constant(let value): return [(column, .constant(value))]
-    case .calculated(let node): return [(column, try resolver.operand(node))]
+    case .calculated(let node):
+      let value = try resolver.operand(node)
+      let parts = try resolver.pairedParts(resolver.table.operand(column), value)
+      return parts?.map { ($0.column ?? column, .column($1)) } ?? [(column, value)]
     case .embedded(let value):
       let parts = resolver.model.binding(of: resolver.table)?.columns(of: value, at: column) ?? []
       return parts.map { ($0, .constant($1)) }

@@ -49,6 +49,12 @@ public struct QueryEmbeddedValue<Value: EmbeddedValue>: Sendable {
   /// Whether some part is not as in a constant or, for nil, the value is not nil.
   public static func != (lhs: Self, rhs: Value?) -> QueryCondition { !(lhs == rhs) }
 
+  /// Whether a constant has the same parts as the value.
+  public static func == (lhs: Value?, rhs: Self) -> QueryCondition { rhs == lhs }
+
+  /// Whether a constant differs from the value in some part.
+  public static func != (lhs: Value?, rhs: Self) -> QueryCondition { rhs != lhs }
+
   /// The first value or, if that is nil, the second.
   public static func ?? (lhs: Self, rhs: Self) -> Self {
     Self(paths: PathChoice(lhs.paths, where: (lhs != nil).node, else: rhs.paths))
