@@ -147,7 +147,9 @@ struct EntityReflection {
     switch rule.kind {
     case .index(let keys): description.indexes.append(try storedNames(of: keys))
     case .unique(let keys): description.uniqueKeys.append(try storedNames(of: keys))
-    case .keptInHistory(let keys): keptInHistory.formUnion(try storedNames(of: keys))
+    case .keptInHistory(let keys):
+      let names = try keys.map(storedName)
+      keptInHistory.formUnion(names + names.flatMap(description.parts))
     case .constraint(let key, let constraint):
       let name = try storedName(of: key)
       description.editAttribute(name) { $0.constraints.append(constraint) }

@@ -37,9 +37,20 @@ public struct HistoryEntry: Sendable {
   ///
   /// - Returns: Nil unless the attribute has a `keptInHistory` rule and the object was deleted here.
   public func keptValue<T, Value>(_ attribute: KeyPath<T, Value>, of id: ObjectID<T>) -> Value? {
-    guard changes.didDelete(id) else { return nil }
-    return changes.propertyName(attribute).flatMap { kept[id.number]?[$0] }
-      .flatMap(StoredValue.decoder(for: Value.self))
+    guard changes.didDelete(id), let name = changes.propertyName(attribute),
+      let values = kept[id.number], let stored = values[name]
+    else { return nil }
+    guard let binding = try? changes.model.binding(for: T.self), case let table = binding.table,
+      let value = table.embeddedValue(at: table.property(named: name)?.column)
+    else { return StoredValue.decoder(for: Value.self)(stored) }
+    var row = binding.row(id.number, from: T())
+    for outer in table.embeddedValues where outer.parts.contains(value.presence) {
+      row.values[outer.presence] = .present
+    }
+    for column in value.all {
+      row.values[column] = values[table.columns[column].name] ?? row.values[column]
+    }
+    return (try? binding.value(from: row)).map { $0[keyPath: attribute] }
   }
 }
 

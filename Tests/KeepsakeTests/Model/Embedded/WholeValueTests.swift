@@ -14,7 +14,7 @@ import Testing
     var size = Size()
     var print: Size?
 
-    static var rules: [Rule<Self>] { [] }
+    static var rules: [Rule<Self>] { [.keptInHistory(\.size, \.print)] }
   }
 
   static let wide = Size(width: 9, tags: ["x"], isFixed: true)
@@ -51,5 +51,21 @@ import Testing
     }
     _ = try await context.update(Picture.all, .set(\.print) { $0.size })
     #expect(try await context.fetch(Picture.all).map(\.print) == Self.pictures.map(\.size))
+  }
+
+  @Test(arguments: TestStore.all)
+  func historyGivesBackAValueThatItKeeps(store: TestStore) async throws {
+    let container = try await PersistentContainer.open(
+      model: ObjectModel(Picture.self), store: store.makeDescription().keepingHistory())
+    let ids = try await container.transaction { graph in
+      Self.pictures.map { graph.insert($0).objectID }
+    }
+    try await container.transaction { _ = try $0.delete(Picture.all) }
+    let entry = try #require(try await container.history().last)
+    for (id, picture) in zip(ids, Self.pictures) {
+      #expect(entry.keptValue(\.size, of: id) == picture.size)
+      #expect(entry.keptValue(\.print, of: id) == .some(picture.print))
+      #expect(entry.keptValue(\.size.width, of: id) == picture.size.width)
+    }
   }
 }
