@@ -44,7 +44,18 @@ extension MigrationSession {
       try mend(where: .all([isNull(value.presence), .any(kept.map { .not(isNull($0)) })])) {
         $0.values[value.presence] = .present
       }
-      let needed = kept.filter { table.enclosingColumn(of: $0) == value.presence && needsValue($0) }
+      if needsValue(value.presence) {
+        // A value that may no longer be nil takes its whole default, with the parts that may be.
+        try mend(where: isNull(value.presence)) { row in
+          guard !table.isWithinNil(value.presence, in: { row.values[$0] }) else { return }
+          row.values[value.presence] = .present
+          table.fill(value, of: &row, where: kept.contains)
+        }
+      }
+      let needed = kept.filter {
+        table.enclosingColumn(of: $0) == value.presence && needsValue($0)
+          && table.embeddedValue(at: $0) == nil
+      }
       try mend(where: .all([.not(isNull(value.presence)), .any(needed.map(isNull))])) {
         table.fill(value, of: &$0, where: needed.contains)
       }

@@ -142,6 +142,24 @@ import Testing
   }
 
   @Test(arguments: TestStore.persistent)
+  func aValueThatMayNoLongerBeNilTakesItsWholeDefault(store: TestStore) async throws {
+    enum Loose {
+      struct Picture: Entity { var size: Late.Size? }
+    }
+    struct Picture: Entity { var size = Late.Size(width: 3) }
+    let old = try await PersistentContainer.forTesting(Loose.Picture.self, store: store)
+    try await old.transaction {
+      $0.insert(Loose.Picture())
+      $0.insert(Loose.Picture(size: Late.Size(depth: nil)))
+    }
+    let expected = [Picture().size, Late.Size(depth: nil)]
+    let new = try await old.migrated(to: ObjectModel(Picture.self))
+    #expect(try await new.mainContext.fetch(Picture.all).map(\.size) == expected)
+    let newer = try await new.migrated(to: ObjectModel(Loose.Picture.self))
+    #expect(try await newer.mainContext.fetch(Loose.Picture.all).map(\.size) == expected)
+  }
+
+  @Test(arguments: TestStore.persistent)
   func removingAValueRemovesItsParts(store: TestStore) async throws {
     struct Picture: Entity {
       var thumb = Early.Size()
