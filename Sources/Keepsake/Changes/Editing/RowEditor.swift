@@ -114,9 +114,9 @@ final class RowEditor {
     let old = try shownRow(lastSeenAs: base, in: table)
     let earlier = old == nil ? changes[table.number]?.edits[base.id] : nil
     if earlier?.deletedWith != nil { throw ObjectError(table, base.id, .deleted) }
-    let patched = (old ?? earlier?.latest)?.patched(change.columns, from: edited) ?? edited
-    let new = table.completing(patched, afterSetting: change.columns, from: edited)
-    let columns = change.columns.union(table.differences(patched, new))
+    let current = old ?? earlier?.latest ?? edited
+    let new = table.applying(change.columns, from: edited, to: current)
+    let columns = change.columns.union(table.differences(current, new))
     guard let rebased = RowChange(table: table, old: old, new: new, columns: columns) else {
       return
     }

@@ -55,7 +55,7 @@ final class StepReversal {
       case let theirs = table.differences(base, underlying).subtracting(edit.changed),
       !theirs.isEmpty
     else { return try editor.record(table, old: nil, new: change.old) }
-    let row = old.patched(theirs, from: underlying)
+    let row = table.applying(edit.changed, from: old, to: old.patched(theirs, from: underlying))
     try editor.record(table, old: nil, new: row)
     let mine = table.differences(base, row).subtracting(theirs)
     let rest = Edit(base: base, underlying: underlying, latest: row, changed: mine)

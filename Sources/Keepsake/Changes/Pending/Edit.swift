@@ -36,9 +36,9 @@ struct Edit: Sendable {
     var edit = self
     edit.underlying = row
     guard let row, base != nil else { return edit }
-    let patched = applied(to: row)
-    edit.latest = table.completing(patched, afterSetting: changed, from: latest)
-    edit.changed = changed.union(table.differences(patched, edit.latest))
+    edit.latest = table.applying(changed, from: latest, to: row)
+    guard !table.embeddedValues.isEmpty else { return edit }
+    edit.changed = changed.union(table.differences(row, edit.latest))
     return edit
   }
 

@@ -33,10 +33,13 @@ extension PendingChanges {
           }
           // The row that was edited has been withdrawn.
           if old == nil && base == nil && edit.base != nil { return }
-          let columns =
+          var columns =
             edit.base == nil
             ? old.map { schema.differences($0, edit.latest) } ?? ColumnSet() : edit.changed
-          let new = old?.patched(columns, from: edit.latest) ?? edit.latest
+          let new = old.map { schema.applying(columns, from: edit.latest, to: $0) } ?? edit.latest
+          if let old, !schema.embeddedValues.isEmpty {
+            columns = columns.union(schema.differences(old, new))
+          }
           let change = RowChange(
             table: schema, old: old, new: edit.deletedWith == nil ? new : nil, columns: columns)
           if let change { lower.record(change, base: base, cause: edit.deletedWith) }

@@ -81,7 +81,7 @@ struct Merge {
     let row: Row? =
       switch table.role == .links ? .objectTrump : policy {
       case .rollback: edit.underlying
-      case .overwrite: edit.mine
+      case .overwrite: edit.mine.map { table.applying(edit.changed, from: edit.latest, to: $0) }
       case .storeTrump where edit.deletedWith == nil:
         edit.underlying.map { edit.applied(to: $0, except: theirs) }
       default: edit.visible

@@ -61,6 +61,24 @@ extension TableSchema {
     return RowChange(table: self, old: old, new: whole, columns: columns) ?? change
   }
 
+  /// Returns a row with the columns that have been set in another version of it.
+  ///
+  /// An embedded value is taken whole if it has been set to nil or from it, or if it has been edited and
+  /// `row` lacks it. Clearing a link is no such edit, since a delete rule does that.
+  func applying(_ set: ColumnSet, from edited: Row, to row: Row) -> Row {
+    guard !embeddedValues.isEmpty else { return row.patched(set, from: edited) }
+    var taken = set
+    for value in embeddedValues where row.values[value.presence].isNull {
+      let isEdited = value.parts.contains {
+        set.contains($0) && !(linkColumns.contains($0) && edited.values[$0].isNull)
+      }
+      if isEdited { taken.insert(value.presence) }
+    }
+    return completing(
+      row.patched(withParts(taken), from: edited),
+      afterSetting: ColumnSet(embeddedValues.map(\.presence)))
+  }
+
   /// Gives its default to each chosen part that is nil, unless it is within a value that is.
   func fill(_ value: EmbeddedColumns, of row: inout Row, where isChosen: (Int) -> Bool) {
     for column in value.parts

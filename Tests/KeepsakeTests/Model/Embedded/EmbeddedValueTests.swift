@@ -129,6 +129,18 @@ import Testing
     }
   }
 
+  @Test(arguments: TestStore.all)
+  func overwritingKeepsAPartOfAValueThatTheOtherSideMade(store: TestStore) async throws {
+    let container = try await PersistentContainer.forTesting(Postal.model, store: store)
+    let id = try await container.transaction { $0.insert(Resident()).objectID }
+    let context = container.newBackgroundContext(mergePolicy: .overwrite)
+    try await context.update(id) { $0.name = "a" }
+    try await container.transaction { try $0.existingObject(with: id).holiday = Address() }
+    try await context.update(id) { $0.holiday?.city = "Rome" }
+    try await context.save()
+    #expect(try await context.existingObject(with: id).holiday == Address(city: "Rome"))
+  }
+
   @Test @MainActor func aChangeToAPartIsOneToItsValue() async throws {
     let container = try await PersistentContainer.forTesting(Postal.model)
     let resident = container.mainGraph.insert(Resident())
