@@ -15,10 +15,31 @@ struct BoundField: Sendable {
   private let shortcut: Shortcut
 
   /// The optional embedded values that the field is in, outermost first. It exists only if none is nil.
-  private let enclosing: [BoundField]?
+  // unsafe: the list is never freed. A counted reference would make each use of any field a tenth slower.
+  private let enclosing: Unmanaged<FieldList>?
+
+  /// There is one for each place in the program's entities that has an optional embedded value.
+  private final class FieldList: Sendable {
+    private static let all = Locked<[[Int]: FieldList]>([:])
+
+    let fields: [BoundField]
+
+    private init(_ fields: [BoundField]) {
+      self.fields = fields
+    }
+
+    static func lasting(_ fields: [BoundField]) -> Unmanaged<FieldList> {
+      let key = fields.flatMap { [$0.offset, Int(bitPattern: ObjectIdentifier($0.access))] }
+      return all.withLock { all in
+        let list = all[key] ?? FieldList(fields)
+        all[key] = list
+        return .passUnretained(list)
+      }
+    }
+  }
 
   init(_ field: StructField, access: any FieldAccess.Type, within enclosing: [BoundField] = []) {
-    self.enclosing = enclosing.isEmpty ? nil : enclosing
+    self.enclosing = enclosing.isEmpty ? nil : FieldList.lasting(enclosing)
     offset = field.offset
     size = field.size
     isPlainValue = field.isPlainValue
@@ -78,7 +99,7 @@ struct BoundField: Sendable {
 
   /// Reads the field, having first given their defaults to the values that it is in, if they are nil.
   func loadMakingPresent(at base: UnsafeMutableRawPointer) -> StoredValue {
-    for value in enclosing ?? [] where value.load(from: base).isNull {
+    for value in enclosing?.takeUnretainedValue().fields ?? [] where value.load(from: base).isNull {
       _ = value.store(.present, at: base)
     }
     return load(from: base)
@@ -86,7 +107,7 @@ struct BoundField: Sendable {
 
   @inline(never)
   private func exists(in base: UnsafeRawPointer) -> Bool {
-    enclosing?.allSatisfy { !$0.load(from: base).isNull } ?? true
+    enclosing?.takeUnretainedValue().fields.allSatisfy { !$0.load(from: base).isNull } ?? true
   }
 
   /// Returns false if the value does not fit the field.

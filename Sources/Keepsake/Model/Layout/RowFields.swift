@@ -96,7 +96,7 @@ final class RowFields: Sendable {
   func write(_ row: Row, only: ColumnSet?, at base: UnsafeMutableRawPointer) throws {
     // Setting an embedded value gives all its parts their defaults.
     let only = only.map(table.withParts)
-    try row.values.withUnsafeBufferPointer { values in
+    try row.values.withUnsafeBufferPointer { [only] values in
       for index in fields.indices where only?.contains(index) ?? true {
         guard index < values.count, fields[index].store(values[index], at: base) else {
           throw ObjectError(table, row.id, .unreadable(property: table.columns[index].name))

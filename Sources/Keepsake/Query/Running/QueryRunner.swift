@@ -93,13 +93,15 @@ struct QueryRunner {
   ) throws {
     var given = 0
     var taken = 0
+    func give(_ row: Row, _ values: [StoredValue]) throws -> Bool {
+      given += 1
+      try body(row, values)
+      taken += 1
+      return true
+    }
     do {
-      try source.select(values, from: request) { row, values in
-        given += 1
-        try body(row, values)
-        taken += 1
-        return true
-      }
+      try values.isEmpty
+        ? source.fetch(request) { try give($0, []) } : source.select(values, from: request, give)
     } catch let error as QueryError where error.isArithmetic && given == taken {
       var rest = request
       rest.offset = request.offset.addingWithoutOverflow(given)
