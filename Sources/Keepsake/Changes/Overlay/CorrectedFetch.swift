@@ -77,14 +77,18 @@ private struct Merger {
   /// Nil until it is known how many rows have been skipped.
   var window: Window?
 
-  private let fetch: CorrectedFetch
+  private let request: FetchRequest
+  private let operands: [Operand]
+  private let altered: AlteredRows
   private let evaluator: Evaluator
   private let edited: SortedMap<Int64, [StoredValue]>
   private var waiting: ArraySlice<SortableRow>
   private var given: [StoredValue]
 
   init(_ fetch: CorrectedFetch, _ waiting: [SortableRow], _ evaluator: Evaluator, window: Window?) {
-    self.fetch = fetch
+    request = fetch.request
+    operands = fetch.values
+    altered = fetch.altered
     self.waiting = waiting[...]
     self.evaluator = evaluator
     self.window = window
@@ -101,7 +105,7 @@ private struct Merger {
     throws -> Bool
   {
     while hasWaiting, isNextWaiting(before: row.id, all) { try passWaiting(to: body) }
-    guard !fetch.altered.contains(row.id) else { return window?.isOpen == true }
+    guard !altered.contains(row.id) else { return window?.isOpen == true }
     for place in given.indices { given[place] = all[place] }
     let shown = Row(id: row.id, values: edited[row.id] ?? row.values)
     let values = given
@@ -111,14 +115,14 @@ private struct Merger {
   mutating func passWaiting(to body: (Row, [StoredValue]) throws -> Bool) throws {
     let row = waiting.removeFirst().row
     let evaluator = evaluator
-    let values = fetch.values
+    let values = operands
     _ = try window?.pass { try body(row, evaluator.values(values, for: row)) }
   }
 
   private func isNextWaiting(before id: Int64, _ all: [StoredValue]) -> Bool {
-    let next = waiting[waiting.startIndex]
-    return fetch.request.precedes(next.row.id, id) {
-      next.keys[$0].compare(fetch.request.order[$0].comparedValue(all[given.count + $0]))
+    let next = waiting.startIndex
+    return request.precedes(waiting[next].row.id, id) {
+      waiting[next].keys[$0].compare(request.order[$0].comparedValue(all[given.count + $0]))
     }
   }
 }

@@ -2,7 +2,7 @@
 struct SQLQuery {
   private(set) var text = ""
 
-  /// Whether the rows are found by their IDs, through no index.
+  /// Whether it gives a limited number of rows in order of ID, through no index, as a batch does.
   private(set) var goesByID = false
 
   /// The part of the text that finds the rows, if another reads them.
@@ -20,7 +20,7 @@ struct SQLQuery {
 
   init(selecting selection: SQLSelection, _ request: FetchRequest, _ choices: SQLPlan) {
     let plan = IndexPlan(request)
-    goesByID = plan.index == nil && plan.alternatives.isEmpty && request.limit != 1
+    goesByID = plan.index == nil && plan.givesOrder && request.limit ?? 0 > 1
     writer = SQLWriter(request.table, listing: choices.listed)
     guard selection.isWide, Self.sortsManyRows(request, plan, choices) else {
       let columns = selection.columns(&writer)
