@@ -46,8 +46,9 @@ import Testing
 
   @Test(arguments: TestStore.all)
   func partsOfEveryKindCanBeQueried(store: TestStore) async throws {
-    try await store.inEveryState(Rider.self, Card.self, make: { Self.fill($0) }) {
-      context, riders throws in
+    try await store.inEveryState(Rider.self, Card.self) {
+      Self.fill($0)
+    } check: { context, riders throws in
       let second = [
         Rider.filter { $0.rides.value == 0 }, Rider.filter { $0.pass.uses.value == 3 },
         Rider.filter { $0.pass.issue == 2 }, Rider.filter { $0.pass.tier == .gold },

@@ -25,9 +25,9 @@ import Testing
 
   @Test(arguments: TestStore.all)
   func twoValuesAreEqualIfTheirPartsAre(store: TestStore) async throws {
-    try await store.inEveryState(
-      Picture.self, make: { for picture in Self.pictures { $0.insert(picture) } }
-    ) { context, _ throws in
+    try await store.inEveryState(Picture.self) {
+      for picture in Self.pictures { $0.insert(picture) }
+    } check: { context, _ throws in
       func names(_ query: Query<Picture>) async throws -> String {
         try await context.fetch(query).map(\.name).joined()
       }
