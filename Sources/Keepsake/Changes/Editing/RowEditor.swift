@@ -102,7 +102,7 @@ final class RowEditor {
   /// - Parameter base: The state from which the columns were set, if that may be older.
   func update(_ change: RowChange, base: Row? = nil, isShown: Bool = false) throws {
     var change = change
-    if !isShown && !change.table.embeddedValues.isEmpty { change = change.table.completing(change) }
+    if !isShown { change = change.table.completing(change) }
     try record(change, base: base, isShown: isShown)
     guard change.table.hasCoupledColumns, let new = change.new else { return }
     try couple(change.columns, of: new, was: change.old, in: change.table)

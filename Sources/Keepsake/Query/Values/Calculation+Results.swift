@@ -15,7 +15,7 @@ extension Calculation {
     case (.convert, _): return try converted(a)
     case (.nonZero, _): return a == .integer(0) || a == .real(0) || a == .decimal(0) ? .null : a
     case (.elementCount, .blob(let json)):
-      return (try? JSONDecoder().decode([AnyElement].self, from: json)).map { Int.encode($0.count) }
+      return (try? jsonDecoder.decode([AnyElement].self, from: json)).map { Int.encode($0.count) }
         ?? .null
     case (_, .integer(let a)): return try fitting(integer(Int128(a), Int128(b.integer ?? 0)))
     case (_, .real(let a)): return try real(a, Double.decode(b) ?? 0)
