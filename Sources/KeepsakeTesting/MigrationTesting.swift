@@ -36,11 +36,14 @@ extension PersistentContainer {
 public struct SchemaRecord: Codable, Sendable {
   private let entities: [EntityDescription]
   private let stages: [String]
+  /// Nil in a record of format 1, which does not say what is inside enums and Codable attributes.
+  private let format: Int?
 
   /// Creates the record of a model and its stages.
   public init(_ model: ObjectModel, stages: [MigrationStage] = []) {
     entities = model.entities
     self.stages = stages.map(\.name)
+    format = 2
   }
 
   /// Reads a record from a file.
@@ -76,8 +79,9 @@ public struct SchemaRecord: Codable, Sendable {
     let old = try await open()
     await old.close()
     let store = old.coordinator.storeDescription.migrating(through: stages)
-    try await PersistentContainer.migrationPlan(model: model, store: store, assumingData: true)
-      .checkIsPossible()
+    try await PersistentContainer.migrationPlanAssumingData(
+      model: model, store: store, knowsShapes: format != nil
+    ).checkIsPossible()
     try await old.migrated(to: model, through: stages).close()
   }
 }

@@ -119,6 +119,7 @@ extension RowEditor {
           try update(old, to: new, in: table)
         } else {
           new.id = try makeID()
+          table.fillLaterAttributes(of: &new)
           try insert(new, in: table)
         }
       }

@@ -15,8 +15,8 @@ public struct MigrationPlan: Sendable, Equatable {
   /// What else may have caused the obstacles.
   var hints: [String] = []
 
-  /// Whether opening would change the store's model or run a stage.
-  public var isNeeded: Bool { !differences.isEmpty || !stages.isEmpty }
+  /// Whether opening would change the store's model or run a stage, or would be refused.
+  public var isNeeded: Bool { !differences.isEmpty || !stages.isEmpty || !obstacles.isEmpty }
 
   /// Throws a ``MigrationError`` if there are obstacles.
   public func checkIsPossible() throws {

@@ -23,10 +23,7 @@ extension MigrationSession {
   func completeEmbeddedValues(of entity: EntityDescription) throws -> Bool {
     let table = try model.existingTable(named: entity.name)
     func needsValue(_ column: Int) -> Bool {
-      entity.attribute(table.columns[column].name).map {
-        !$0.isOptional || $0.constraints.contains(.required)
-      }
-        ?? false
+      entity.attribute(table.columns[column].name)?.needsValue ?? false
     }
     func isNull(_ column: Int) -> Condition { table.condition(column, equals: .null) }
     var hasChanged = false

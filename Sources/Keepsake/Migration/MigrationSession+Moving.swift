@@ -19,6 +19,15 @@ extension MigrationSession {
     return try transaction.count(FetchRequest(table, where: filter, limit: 1)) > 0
   }
 
+  /// Whether an attribute is nil in any object, other than as part of a value that is.
+  func holdsNil(_ item: SchemaItem) throws -> Bool {
+    let (table, property) = try locate(item)
+    guard let column = property?.column else { return false }
+    let isThere = table.enclosingColumn(of: column).map { table.condition($0, equals: .present) }
+    let filter = Condition.all([table.condition(column, equals: .null), isThere ?? .always])
+    return try transaction.count(FetchRequest(table, where: filter, limit: 1)) > 0
+  }
+
   /// Gives attributes of one entity their defaults, where they are null, and returns whether any was.
   @discardableResult
   func fill(_ names: [String], of entity: String) throws -> Bool {

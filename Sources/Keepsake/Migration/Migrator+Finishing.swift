@@ -11,17 +11,20 @@ extension Migrator {
     }
     suggestRenames(in: transition)
     for conversion in transition.conversions
-    where try !conversion.isInferred && conversion.carriesValues
+    where try (!conversion.isInferred || (conversion.losesOrder && !isForward))
+      && conversion.carriesValues
       && origins[conversion.item.retired].map(holdsData) == true
     {
       plan.obstacles.append(.wouldConvert(conversion.item.description))
+      if conversion.losesOrder { plan.hints.append("\(conversion.item) would lose its order.") }
     }
-    // Conversions are tried even so, since the stage to suggest depends on whether the values fit.
-    guard plan.obstacles.isEmpty || !transition.conversions.isEmpty else { return }
+    // The rest is tried even so, since the stage to suggest depends on whether the values fit.
     for (_, loss) in try enter(transition) {
       if case .doesNotFit = loss, !checksRows { continue }
       plan.obstacles.append(loss)
     }
+    if !isForward { try refuseToReplaceNil() }
+    if checksRows || options.assumesData { try reviewValues() }
     guard plan.obstacles.isEmpty, checksRows else { return }
     let added = Set(transition.additions)
     for entity in target {
@@ -48,6 +51,23 @@ extension Migrator {
         readingAs: session.written.contains(entity.name) ? binding : nil,
         progress: session.onProgress)
       plan.obstacles += failures.map(MigrationObstacle.breaksRule)
+    }
+  }
+
+  /// Notes each attribute that holds a nil which would have to take the default.
+  private func refuseToReplaceNil() throws {
+    for entity in request.schema.entities {
+      for attribute in entity.attributes where attribute.needsValue {
+        let item = SchemaItem(entity.name, attribute.name)
+        let obstacle = MigrationObstacle.wouldConvert(item.description)
+        // No release makes a value of another kind out of this one without a stage.
+        guard converted[item] == nil, let old = stored.entities.attribute(item), !old.needsValue,
+          old.type.isAlike(attribute.type) || old.type == .codable || attribute.type == .codable,
+          !plan.obstacles.contains(obstacle), try options.assumesData || session.holdsNil(item)
+        else { continue }
+        plan.obstacles.append(obstacle)
+        plan.hints.append("Where \(item) is nil, it would take its default.")
+      }
     }
   }
 

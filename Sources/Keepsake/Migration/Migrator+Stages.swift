@@ -18,6 +18,10 @@ extension Migrator {
     }
     try drop(Set(transition.conversions.map(\.item.retired)))
     try drop(removals)
+    for (item, path) in removedFields(of: stage, in: current) { try drop(field: path, of: item) }
+    for conversion in transition.conversions where converted[conversion.item] != .byBody {
+      converted[conversion.item] = stage.body == nil ? .exactly : .byBody
+    }
   }
 
   /// Returns what a stage removes from `entities`.
@@ -87,6 +91,7 @@ extension Migrator {
     var transition = Transition(from: current, to: target, converting: conversions)
     let present = Set(transition.places.values)
     let subjects = conversions.union(removals(of: stage, in: transition.working))
+      .union(removedFields(of: stage, in: transition.working).map(\.item))
     if !(stage.conversions.isEmpty && stage.removals.isEmpty), transition.conversions.isEmpty,
       subjects.isDisjoint(with: present)
     {

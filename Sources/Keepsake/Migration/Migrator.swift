@@ -7,7 +7,12 @@ final class Migrator {
     var isDryRun = false
     /// Whether to refuse all that would be refused in a store where everything holds data.
     var assumesData = false
+    /// Whether, in such a store, an attribute with no recorded shape could hold anything.
+    var assumesShapesAreRecorded = false
   }
+
+  /// How a stage has converted a property.
+  enum Conversion { case exactly, byBody }
 
   var plan: MigrationPlan
   let session: MigrationSession
@@ -15,7 +20,12 @@ final class Migrator {
   let request: StoreRequest
   let options: Options
   /// The descriptions of the session's model, which know the former names and the defaults.
-  private(set) var current: [EntityDescription]
+  var current: [EntityDescription]
+  /// The properties that stages have converted so far.
+  var converted: [SchemaItem: Conversion] = [:]
+  /// Whether the model is known to be of a later release than the store's. Only then may it replace nil or
+  /// forget an order unasked: going back to an earlier release looks just the same.
+  let isForward: Bool
   /// Whether objects have changed in ways that the store's history does not tell.
   var outdatesHistory = false
   private var progress = (fraction: 0.0, stage: String?.none)
@@ -27,6 +37,11 @@ final class Migrator {
     self.options = options
     current = stored.entities
     plan = MigrationPlan(from: stored, to: request.schema)
+    let knowsLastStage = stored.stages.last.map(request.schema.stages.contains) ?? true
+    isForward =
+      stored.lineage?.model(request.schema) == nil
+      && ((knowsLastStage && !plan.stages.isEmpty)
+        || request.schema.entities.hasMore(than: stored.entities))
   }
 
   /// Does all but commit. It stops early, with obstacles in the plan, if the migration is refused.
@@ -52,8 +67,11 @@ final class Migrator {
       }
     }
     guard plan.obstacles.isEmpty else { return }
-    try session.transaction.record(
-      StoredSchema(entities: request.schema.entities, stages: stored.stages + plan.stages))
+    var schema = StoredSchema(
+      entities: request.schema.entities, stages: stored.stages + plan.stages)
+    schema.lineage = (stored.lineage ?? Lineage()).migrated(
+      from: stored, to: schema, isForward: isForward)
+    try session.transaction.record(schema)
   }
 
   func report(_ fraction: Double, stage: String?) {

@@ -16,6 +16,8 @@ extension Transition {
       if let after = target?.attribute(name) {
         if before.type.fitsInPlace(in: after.type) {
           attribute = after
+          // The values are as they were until the last step has reviewed them.
+          attribute.shape = before.shape
         } else {
           attribute.formerNames = after.formerNames
         }
@@ -51,6 +53,15 @@ extension Transition {
     where !kept.contains(SchemaItem(entity.name, attribute.name)) {
       if isOld { additions.append(SchemaItem(entity.name, attribute.name)) }
       if isOld { attribute.loosen() }
+      for conversion in conversions where conversion.item.entity == entity.name {
+        guard let name = conversion.item.property,
+          let source = working.attribute(conversion.item.retired)
+        else { continue }
+        if name == attribute.name && source.type == attribute.type {
+          attribute.shape = source.shape
+        }
+        if attribute.name.isPart(of: name) && attribute.type == .codable { attribute.shape = nil }
+      }
       attribute.dropRules()
       working.edit(entity.name) { $0.attributes.append(attribute) }
     }

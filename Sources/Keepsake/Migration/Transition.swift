@@ -11,6 +11,7 @@ struct Transition {
     let isInferred: Bool
     /// False if old and new have nothing in common, so that no value can be carried over.
     var carriesValues = true
+    var losesOrder = false
   }
 
   var working: [EntityDescription] = []
@@ -119,11 +120,11 @@ struct Transition {
     if let before = entity.attribute(property), let after = target.attribute(name) {
       let isRedone = converting?.contains(item) == true
       if before.type.fitsInPlace(in: after.type) && !isRedone { return nil }
-      let widens =
-        before.type.integerRange != nil && [.float, .double, .decimal].contains(after.type)
       let unpacks = before.type == .codable && !target.parts(of: name).isEmpty
       return Conversion(
-        item: item, isInferred: widens || unpacks || before.type.fitsInPlace(in: after.type))
+        item: item,
+        isInferred: before.type.widens(to: after.type) || unpacks
+          || before.type.fitsInPlace(in: after.type))
     }
     guard let before = entity.relationship(property), let after = target.relationship(name),
       workingName(of: before.destination) == after.destination
@@ -142,12 +143,19 @@ struct Transition {
       [side?.isToMany ?? true, side?.isOrdered ?? false]
     }
     let keepsShape = shape(before) == shape(after) && shape(inverseBefore) == shape(inverseAfter)
-    return keepsPartner && keepsShape ? nil : Conversion(item: item, isInferred: true)
+    guard !(keepsPartner && keepsShape) else { return nil }
+    return Conversion(
+      item: item, isInferred: true,
+      losesOrder: before.isOrdered && after.isToMany && !after.isOrdered)
   }
-
 }
 
 extension AttributeType {
+  /// Whether this is an integer type, and the other a number that can have a fraction.
+  func widens(to other: AttributeType) -> Bool {
+    integerRange != nil && [.float, .double, .decimal].contains(other)
+  }
+
   /// Whether every stored value of this type is, as it stands, one of the other.
   func fitsInPlace(in other: AttributeType) -> Bool {
     guard let own = integerRange, let wider = other.integerRange else {

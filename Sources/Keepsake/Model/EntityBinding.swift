@@ -2,6 +2,8 @@
 protocol AnyEntityBinding: AnyObject, Sendable {
   var table: TableSchema { get }
   var rowFields: RowFields { get }
+  /// The coding of each attribute and to-one relationship, by name.
+  var codings: [String: any ValueCoding.Type] { get }
   var hasHooks: Bool { get }
   var hasChecks: Bool { get }
   func property(for key: PropertyKey) -> Property?
@@ -13,8 +15,9 @@ protocol AnyEntityBinding: AnyObject, Sendable {
   func columns(of value: any EmbeddedValue, at presence: Int) -> [(
     column: Int, value: StoredValue
   )]?
-  /// Returns a binding whose hooks and checks are those that the entity's rules give now.
-  func withCurrentClosures() -> any AnyEntityBinding
+  /// Returns a binding to a table that has at least the same columns. Its hooks and checks are those
+  /// that the entity's rules give now.
+  func bound(to table: TableSchema) -> any AnyEntityBinding
 
   /// Returns the first column whose value the Swift type cannot hold.
   func unreadableColumn(of row: Row) -> Int?
@@ -38,7 +41,7 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   let hasHooks: Bool
   let hasChecks: Bool
   private let fields: [StructField]
-  private let codings: [String: any ValueCoding.Type]
+  let codings: [String: any ValueCoding.Type]
   private let properties: [Property?]
   let rowFields: RowFields
   let prototype = T()
@@ -54,8 +57,8 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
     self.codings = codings
     properties = fields.map { table.property(named: $0.name) }
     hasTransients = properties.contains { $0 == nil }
-    let columns = table.columns.compactMap {
-      EntityReflection.bind($0.name, among: fields, codings: codings)
+    let columns = table.columns.map {
+      EntityReflection.bind($0.name, among: fields, codings: codings) ?? BoundField.absent
     }
     rowFields = RowFields(
       table: table, fields: columns, entity: T.self, hasTransients: hasTransients)
@@ -68,9 +71,8 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
     hasChecks = !checks.isEmpty
   }
 
-  func withCurrentClosures() -> any AnyEntityBinding {
-    guard hasHooks || hasChecks else { return self }
-    return EntityBinding(table: table, fields: fields, codings: codings, rules: T.rules)
+  func bound(to table: TableSchema) -> any AnyEntityBinding {
+    EntityBinding(table: table, fields: fields, codings: codings, rules: T.rules)
   }
 
   func property(for key: PropertyKey) -> Property? {

@@ -75,6 +75,8 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
   public var formerNames: [String] = []
   /// For an attribute of a Swift type, the means to work out its default, which may vary.
   var typedDefault = TypedDefault()
+  /// What is inside the attribute's Swift type, if it has one that restricts its values.
+  var shape: ValueShape?
 
   struct TypedDefault: Hashable, Sendable {
     var make: (@Sendable () -> StoredValue)?
@@ -100,7 +102,7 @@ public struct AttributeDescription: Codable, Hashable, Sendable {
     self.formerNames = formerNames
   }
 
-  private enum CodingKeys: CodingKey { case name, type, isOptional, constraints }
+  private enum CodingKeys: CodingKey { case name, type, isOptional, constraints, shape }
 
   /// The default of a part of an embedded value that is not nil.
   func makePartDefault() -> StoredValue {

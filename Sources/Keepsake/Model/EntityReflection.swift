@@ -45,9 +45,10 @@ struct EntityReflection {
     for (place, attribute) in description.attributes.enumerated() {
       guard let bound = Self.bind(attribute.name, among: fields, codings: codings) else { continue }
       description.attributes[place].typedDefault.make = { StructLayout.load(bound, from: T()) }
-      guard attribute.name.enclosingName != nil else { continue }
-      description.attributes[place].typedDefault.makePart = {
-        StructLayout.loadPart(bound, from: T())
+      let makePart: @Sendable () -> StoredValue = { StructLayout.loadPart(bound, from: T()) }
+      description.attributes[place].shape = codings[attribute.name]?.shape(makeDefault: makePart)
+      if attribute.name.enclosingName != nil {
+        description.attributes[place].typedDefault.makePart = makePart
       }
     }
   }

@@ -29,9 +29,18 @@ public struct ObjectError: KeepsakeError, Equatable {
   /// If a value in a bulk upsert led to the failure, its position, counted from 0.
   public internal(set) var upsertPosition: Int?
 
+  /// For a value that cannot be read, the key or the case at fault.
+  private var misfit: String?
+
   init(_ table: TableSchema, _ id: Int64, _ reason: Reason) {
     object = table.objectID(id)
     self.reason = reason
+  }
+
+  init(unreadable column: Int, of row: Row, in table: TableSchema) {
+    let schema = table.columns[column]
+    self.init(table, row.id, .unreadable(property: schema.name))
+    if column < row.values.count { misfit = schema.misfit(row.values[column]) }
   }
 
   /// The object and the cause.
@@ -44,6 +53,7 @@ public struct ObjectError: KeepsakeError, Equatable {
     case .wrongContext: "\(object) belongs to another context. Pass its objectID instead."
     case .unreadable(let property):
       "The stored value of \(property) in \(object) does not fit the type that it is read as."
+        + (misfit.map { " It \($0)." } ?? "")
     case .wrongType(let property, let expected):
       "\(property) of \(object) has the type \(expected), and was used with another."
     case .positionOutOfRange(let property): "\(property) of \(object) has no such position."

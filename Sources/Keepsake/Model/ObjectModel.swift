@@ -13,9 +13,11 @@ public struct ObjectModel: Sendable {
 
   private static let entityLimit = 1_000
 
-  /// The Swift type behind each entity's table, unless the model was made from descriptions.
+  /// The Swift types behind the entities' tables. A model that was made from descriptions has none.
   private(set) var bindings: [any AnyEntityBinding]
   private let types: [ObjectIdentifier]
+  /// For each table, its place in `bindings`.
+  private let bindingPlaces: [Int?]
 
   /// Creates a model from entity types.
   ///
@@ -29,7 +31,7 @@ public struct ObjectModel: Sendable {
   /// - Throws: A ``ModelError`` that names the property at fault and the fix.
   public init(_ types: [any Entity.Type]) throws {
     self = try ModelMemo.model(of: types) { try Self(reflecting: types) }
-    bindings = bindings.map { $0.withCurrentClosures() }
+    bindings = bindings.map { $0.hasHooks || $0.hasChecks ? $0.bound(to: $0.table) : $0 }
   }
 
   private init(reflecting types: [any Entity.Type]) throws {
@@ -40,7 +42,15 @@ public struct ObjectModel: Sendable {
     try Self.pairInverses(&reflections)
     let entities = reflections.map(\.description)
     try Self.check(entities)
-    try self.init(unchecked: entities, reflections: reflections)
+    let byName = Dictionary(uniqueKeysWithValues: zip(entities.map(\.name), reflections))
+    try self.init(unchecked: entities) { entity, column in
+      let reflection = byName[entity.name]
+      column.isKeptInHistory = reflection?.keptInHistory.contains(column.name) ?? false
+      column.shape = entity.attribute(column.name)?.shape
+      if column.type == .codable { column.coding = reflection?.codings[column.name] }
+    } binding: { table in
+      byName[table.name].map { $0.bind(table, $0.codings) }
+    }
   }
 
   /// Creates a model with no Swift types, for use with dynamic objects.
@@ -51,27 +61,35 @@ public struct ObjectModel: Sendable {
     try self.init(unchecked: entities)
   }
 
-  /// - Parameter reflections: One for each entity, in order of name, or none.
-  init(unchecked entities: [EntityDescription], reflections: [EntityReflection] = []) throws {
+  /// - Parameters:
+  ///   - entities: The entities.
+  ///   - describe: Adds to a column what its Swift type says of it.
+  ///   - binding: Ties a Swift type to an entity's table.
+  init(
+    unchecked entities: [EntityDescription],
+    describe: (EntityDescription, inout ColumnSchema) -> Void = { _, _ in },
+    binding: (TableSchema) -> (any AnyEntityBinding)? = { _ in nil }
+  ) throws {
     self.entities = entities.sorted { $0.name < $1.name }
     var builder = SchemaBuilder(self.entities)
     try Self.checkNames(builder.drafts.map(\.name))
-    for table in entities.indices {
-      let reflection = reflections.isEmpty ? nil : reflections[table]
+    for (table, entity) in self.entities.enumerated() {
       try builder.editColumns(of: table) { column in
         for case .pattern(let pattern) in column.constraints {
           column.patterns[pattern] = try NSRegularExpression(wholeMatch: pattern)
         }
-        column.isKeptInHistory = reflection?.keptInHistory.contains(column.name) ?? false
-        if column.type == .codable { column.coding = reflection?.codings[column.name] }
+        describe(entity, &column)
       }
     }
     tables = builder.drafts.enumerated().map { TableSchema($1, number: $0) }
-    bindings = zip(reflections, tables).map { $0.bind($1, $0.codings) }
-    types = reflections.map { ObjectIdentifier($0.type) }
+    bindings = tables.prefix(entities.count).compactMap(binding)
+    types = bindings.map { ObjectIdentifier($0.rowFields.entityType) }
+    var places = [Int?](repeating: nil, count: tables.count)
+    for (place, binding) in bindings.enumerated() { places[binding.table.number] = place }
+    bindingPlaces = places
   }
 
-  private static func check(_ entities: [EntityDescription]) throws(ModelError) {
+  static func check(_ entities: [EntityDescription]) throws(ModelError) {
     guard entities.count <= entityLimit else {
       throw ModelError("The model", nil, "has more than \(entityLimit) entities", fix: "Split it.")
     }
@@ -87,7 +105,7 @@ public struct ObjectModel: Sendable {
 
   /// Nil for a table that has no Swift type.
   func binding(of table: TableSchema) -> (any AnyEntityBinding)? {
-    table.number < bindings.count ? bindings[table.number] : nil
+    bindingPlaces[table.number].map { bindings[$0] }
   }
 
   func binding<T: Entity>(for type: T.Type) throws(ModelError) -> EntityBinding<T> {

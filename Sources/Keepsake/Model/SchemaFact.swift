@@ -27,6 +27,7 @@ enum SchemaFact {
       compare("type", old.type.rawValue, new.type.rawValue)
       compare(old.isOptional, new.isOptional, "optional", "non-optional")
       compare(old.constraints, as: old.type, new.constraints, as: new.type)
+      changes += old.shapeChanges(to: new).compactMap(\.description)
     case (.relationship(let old), .relationship(let new)):
       compare("destination", old.destination, new.destination)
       compare(old.isToMany, new.isToMany, "to-many", "to-one")

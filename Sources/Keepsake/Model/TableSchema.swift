@@ -31,6 +31,12 @@ extension StoreAPI {
     /// The columns that hold IDs.
     let linkColumns: ColumnSet
 
+    /// The columns that hold the JSON of a Swift type.
+    let codableColumns: ColumnSet
+
+    /// The attributes that a later release of the program has added.
+    let laterAttributes: ColumnSet
+
     init(_ draft: TableDraft, number: Int) {
       self.number = number
       name = draft.name
@@ -43,6 +49,11 @@ extension StoreAPI {
       embeddedValues = EmbeddedColumns.find(in: draft.columns)
       hasCoupledColumns = columns.contains { $0.partnerColumn != nil || $0.order != nil }
       hasDeleteRules = !references.isEmpty || relationships.contains { $0.deleteRule == .cascade }
+      codableColumns = ColumnSet(draft.columns.indices.filter { draft.columns[$0].coding != nil })
+      laterAttributes = ColumnSet(
+        draft.columns.indices.filter {
+          if case .attribute = draft.columns[$0].addition { true } else { false }
+        })
       linkColumns = ColumnSet(draft.columns.indices.filter { draft.columns[$0].destination != nil })
     }
 
@@ -98,6 +109,10 @@ extension StoreAPI {
     var makePartDefault: (@Sendable () -> StoredValue)?
     /// For a Codable attribute, the means to compare two encodings.
     var coding: (any ValueCoding.Type)?
+    /// What is inside the attribute's Swift type.
+    var shape: ValueShape?
+    /// What a later release of the program has added, if this one works on its store.
+    var addition: LaterAddition?
     /// For one side of a one-to-one relationship, the destination's column that leads back.
     var partnerColumn: Int?
     /// The destination's to-many relationship whose members this column determines.

@@ -3,14 +3,34 @@ import Foundation
 /// Converts one Swift type to and from the form that stores keep.
 protocol ValueCoding: FieldAccess {
   associatedtype Value
+  static var attributeType: AttributeType { get }
   static func encode(_ value: Value) -> StoredValue
   static func decode(_ stored: StoredValue) -> Value?
 
   /// It is a requirement so that each type has its own specialised copy.
   static func decoder<Wanted>(for type: Wanted.Type) -> (@Sendable (StoredValue) -> Wanted?)?
+
+  /// For an enum with raw values, all that it can store.
+  static var cases: [StoredValue]? { get }
+
+  /// What is inside the type, or nil if it can hold every value of its attribute type.
+  static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape?
+
+  /// For a type that is stored as JSON, what its decoder makes of one stored value.
+  static func shape(reading json: JSON) -> ValueShape?
+
+  /// For a type that is stored as JSON, why it cannot read a value.
+  static func decodingError(_ stored: StoredValue) -> (any Error)?
 }
 
 extension ValueCoding {
+  static var cases: [StoredValue]? { nil }
+  static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape? { nil }
+  static func shape(reading json: JSON) -> ValueShape? { nil }
+  static func decodingError(_ stored: StoredValue) -> (any Error)? { nil }
+
+  static func canRead(_ stored: StoredValue) -> Bool { decode(stored) != nil }
+
   static func refuse(_ value: Value, because reason: String) -> StoredValue {
     .unstorable(UnstorableValue(value, because: reason))
   }
@@ -147,6 +167,14 @@ where Value.RawValue: ValueCoding, Value.RawValue.Value == Value.RawValue {
     guard let raw = Value.RawValue.decode(stored) else { return nil }
     return Value(rawValue: raw)
   }
+
+  static var cases: [StoredValue]? {
+    enumCases(of: Value.self, hasValues: true)?.map { Value.RawValue.encode($0.rawValue) }
+  }
+
+  static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape? {
+    ValueShape(parts: ["": ValueShape.Part(attributeType, cases: cases)])
+  }
 }
 
 /// Stores a value as JSON, provided that it decodes to an equal one.
@@ -154,12 +182,9 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
   static var attributeType: AttributeType { .codable }
 
   static func encode(_ value: Value) -> StoredValue {
-    // The encoder's own error is not passed on, because it prints the value.
-    guard let data = try? jsonEncoder.encode(value) else {
-      return refuse(value, because: "it cannot be encoded")
-    }
-    return decode(.blob(data)) == value
-      ? .blob(data) : refuse(value, because: "it does not decode to an equal value")
+    let stored = StoredValue(encodingAsJSON: value)
+    guard case .blob = stored, decode(stored) != value else { return stored }
+    return refuse(value, because: "it does not decode to an equal value")
   }
 
   static func decode(_ stored: StoredValue) -> Value? {
@@ -167,19 +192,20 @@ private enum JSONCoding<Value: Codable & Equatable>: ValueCoding {
     // The caller turns nil into an error that names the entity and the property.
     return try? jsonDecoder.decode(Value.self, from: data)
   }
+
+  static func decodingError(_ stored: StoredValue) -> (any Error)? {
+    guard case .blob(let data) = stored,
+      case .failure(let error) = Result(catching: { try jsonDecoder.decode(Value.self, from: data) }
+      )
+    else { return nil }
+    return error
+  }
+
+  static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape? {
+    ShapeProbe.shape(of: Value.self, makeDefault: makeDefault)
+  }
+
+  static func shape(reading json: JSON) -> ValueShape? {
+    ShapeProbe.shape(of: Value.self, reading: json)
+  }
 }
-
-private let jsonEncoder: JSONEncoder = {
-  let encoder = JSONEncoder()
-  encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-  encoder.nonConformingFloatEncodingStrategy = .convertToString(
-    positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
-  return encoder
-}()
-
-let jsonDecoder: JSONDecoder = {
-  let decoder = JSONDecoder()
-  decoder.nonConformingFloatDecodingStrategy = .convertFromString(
-    positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
-  return decoder
-}()

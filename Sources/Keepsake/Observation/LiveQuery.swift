@@ -2,7 +2,8 @@
 ///
 /// A result is worked out when the consumer asks for it, from one consistent state, and never on the
 /// main actor. A slow consumer therefore skips states, and costs nothing meanwhile. The sequence
-/// ends when its task is cancelled or its container closes, and after throwing an error.
+/// ends when its task is cancelled or its container closes, and after throwing an error. Only after a
+/// stored value that cannot be read may the iterator be asked again, which waits for the next change.
 ///
 /// ```swift
 /// for try await results in context.observe(Note.all.sorted(by: \.title)) {
@@ -70,7 +71,7 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
         } catch let error as StoreError where error.reason == .closed {
           break
         } catch {
-          finish()
+          didFail(with: error)
           throw error
         }
       }
@@ -82,9 +83,24 @@ public struct LiveQuery<Element: Sendable>: AsyncSequence, Sendable {
     mutating func start(after shown: Element?) throws -> Element? {
       guard let observer = subscribe() else { return nil }
       _ = observer.beginRun()
-      let element = try query.run(after: shown, observer)
-      last = element ?? shown
-      return element
+      do {
+        let element = try query.run(after: shown, observer)
+        last = element ?? shown
+        return element
+      } catch {
+        didFail(with: error)
+        throw error
+      }
+    }
+
+    /// Whether it can be asked for more after the error that it has just thrown.
+    var canGoOn: Bool { !isFinished }
+
+    private mutating func didFail(with error: any Error) {
+      guard error.isOfAnUnreadableValue else { return finish() }
+      // The result must come even if it is as before, since it says that all is well again.
+      last = nil
+      watch?.observer.didFail()
     }
 
     /// Starts following changes, if that has not begun.
@@ -146,5 +162,13 @@ extension ObjectGraph {
       }
       return (result, notes.reads)
     }
+  }
+}
+
+extension Error {
+  /// Whether a change to the data may mend it.
+  fileprivate var isOfAnUnreadableValue: Bool {
+    if case .unreadable = (self as? ObjectError)?.reason { return true }
+    return (self as? QueryError)?.reason == .unreadable
   }
 }

@@ -33,6 +33,7 @@ final class Observer: Subscriber {
     var awaitsResuming = false
     /// Whether the context or an ancestor has been edited since the run began.
     var hasHeardOfEdits = false
+    var hasFailed = false
   }
 
   private let context: any ObservedContext
@@ -52,6 +53,14 @@ final class Observer: Subscriber {
   func didMeetSuspension() {
     state.withLock { $0.awaitsResuming = true }
     didRun(reading: ReadSet())
+  }
+
+  /// Ends a run that has failed at an unknown point, so that any change runs the query again.
+  func didFail() {
+    state.withLock { state in
+      state.isStale = state.isStale || !state.unjudged.isEmpty
+      state.hasFailed = true
+    }
   }
 
   func receive(_ notice: Notice) {
@@ -92,7 +101,7 @@ final class Observer: Subscriber {
       let changes = above.isEmpty ? rows : rows.flatMap { $0.asSeen(through: above) }
       if let reads = state.reads {
         state.isStale = reads.isAffected(byAnyOf: changes)
-      } else if state.unjudged.count + rows.count <= 4_096 {
+      } else if !state.hasFailed, state.unjudged.count + rows.count <= 4_096 {
         state.unjudged += changes
       } else {
         state.isStale = true

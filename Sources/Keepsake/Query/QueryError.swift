@@ -33,6 +33,9 @@ public struct QueryError: KeepsakeError, Equatable {
   /// What went wrong.
   public let reason: Reason
 
+  /// For a value that cannot be read, the key or the case at fault.
+  var misfit: String?
+
   init(_ entity: String, _ property: String?, _ reason: Reason) {
     self.entity = entity
     self.property = property
@@ -62,9 +65,16 @@ public struct QueryError: KeepsakeError, Equatable {
     case .tooDeep: "A query on \(place) is nested more than \(Self.nestingLimit) levels deep."
     case .overflow: "A value that is worked out from \(place) does not fit its type."
     case .divisionByZero: "A calculation with \(place) divides by zero."
-    case .unreadable: "A stored value of \(place) does not fit the property's type."
+    case .unreadable:
+      "A stored value of \(place) does not fit the property's type."
+        + (misfit.map { " It \($0)." } ?? "")
     case .notAUniqueKey:
       "\(place) is not a unique key. Name all the properties of one .unique rule."
     }
   }
+}
+
+extension Error {
+  /// Spares a recursive function the stack for a whole ``QueryError``.
+  var isArithmeticFailure: Bool { (self as? QueryError)?.isArithmetic == true }
 }

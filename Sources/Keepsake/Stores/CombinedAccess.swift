@@ -35,7 +35,11 @@ final class CombinedAccess: StoreTransaction {
       : store.readOnlyVersions.forReader(finding: readOnlySum, since: interval)
   }
 
-  var stages: [String] { readers.flatMap(\.stages) }
+  var schema: StoredSchema? {
+    let schemas = readers.compactMap(\.schema)
+    return StoredSchema(entities: schemas.flatMap(\.entities), stages: schemas.flatMap(\.stages))
+  }
+
   var answersSQL: Bool { readers.count(where: \.answersSQL) == 1 }
 
   func version() -> Int { combinedVersion }

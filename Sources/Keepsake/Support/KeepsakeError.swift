@@ -1,7 +1,7 @@
 import Foundation
 
 /// An error of Keepsake's. Its `description` and `localizedDescription` say the same, and neither
-/// holds a stored value.
+/// holds a stored value, apart from the name of an enum's case that the program does not know.
 public protocol KeepsakeError: LocalizedError, CustomStringConvertible {}
 
 extension KeepsakeError {

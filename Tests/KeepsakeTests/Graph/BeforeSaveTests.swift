@@ -143,8 +143,9 @@ import Testing
         ]
       }
     }
-    let old = try await OldStore(
-      store, .item(.number("level"), .text("text")), rows: [["level": 7, "text": "was"]])
+    let old = try await OldStore(store, bypassingTypesOf: ObjectModel(Item.self)) {
+      try $0.insert(entity: "Item", ["level": 7, "text": "was"])
+    }
     let container = try await PersistentContainer.open(
       model: ObjectModel(Item.self), store: old.description)
     try await container.update(Item.all, .set(\.level, to: .high))

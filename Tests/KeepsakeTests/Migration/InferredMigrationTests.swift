@@ -140,7 +140,8 @@ import Testing
       to: ObjectModel(entities: [.item(.text("a"), optional)]))
     #expect(try await container.history(since: token).map(\.author) == ["early"])
     for entity in [
-      EntityDescription.item(.text("a"), .text("b")), .item(.text("c", was: "a"), .text("b")),
+      EntityDescription.item(.text("a"), .text("b"), .text("z")),
+      .item(.text("c", was: "a"), .text("b"), .text("z")),
     ] {
       token = try await container.currentHistoryToken()
       container = try await container.migrated(to: ObjectModel(entities: [entity]))

@@ -26,6 +26,15 @@ struct OldStore {
     }
   }
 
+  /// Makes a store of a model, with values that its Swift types would refuse, as a program that uses only
+  /// dynamic objects can.
+  init(
+    _ store: TestStore, bypassingTypesOf model: ObjectModel,
+    fill: @escaping @Sendable (ObjectGraph) throws -> Void
+  ) async throws {
+    try await self.init(store, ObjectModel(entities: model.entities), fill: fill)
+  }
+
   var bytes: Data { get throws { try Data(contentsOf: #require(description.url)) } }
 
   func open(_ model: ObjectModel, _ stages: [MigrationStage] = []) async throws

@@ -130,8 +130,7 @@ import Testing
   @Test(arguments: TestStore.persistent)
   func anOldProgramCannotDamageANewerStore(store: TestStore) async throws {
     let first = EntityDescription.item(.text("a"))
-    let old = try await OldStore(store, first, rows: [["a": "x"]])
-    await (try old.open(.item(.text("a"), .number("b")))).close()
+    let old = try await OldStore(store, .item(.text("a"), .number("b")), rows: [["a": "x"]])
     #expect(try await old.refusal(first).obstacles == [.wouldDrop("Item.b")])
 
     // Nothing would be lost by going back, but what the old program then wrote would miss the stage.

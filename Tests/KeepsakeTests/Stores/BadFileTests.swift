@@ -86,7 +86,7 @@ import Testing
     let url = try await Depot.make(kind.store(in: folder))
     switch kind {
     case .sqlite: try OtherProgram(url, runs: "PRAGMA user_version = 9")
-    case .xml: try url.replaceText("format=\"1\"", with: "format=\"9\"")
+    case .xml: try url.replaceText("format=\"2\"", with: "format=\"9\"")
     case .binary:
       var bytes = try Data(contentsOf: url)
       bytes[8] = 9

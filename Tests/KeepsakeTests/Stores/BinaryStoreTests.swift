@@ -39,7 +39,7 @@ import Testing
   }
 
   @Test func theHeaderIsAsDocumented() {
-    #expect(whole.starts(with: [0x89, 0x4B, 0x45, 0x45, 0x50, 0x0D, 0x0A, 0x1A, 1, 0, 0, 0]))
+    #expect(whole.starts(with: [0x89, 0x4B, 0x45, 0x45, 0x50, 0x0D, 0x0A, 0x1A, 2, 0, 0, 0]))
     #expect(Self.sealed(whole) == whole)
   }
 

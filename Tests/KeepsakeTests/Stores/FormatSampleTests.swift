@@ -85,9 +85,13 @@ import Testing
     let folder = try TemporaryFolder()
     try Data(contentsOf: Self.samples.appendingPathComponent("\(version)/Museum.\(kind)"))
       .write(to: folder["store"])
+    let bytes = try Data(contentsOf: folder["store"])
     let expected = try await furnished().dump()
     #expect(
       try await open(kind.store(in: folder).readOnly()).closing { try await $0.dump() } == expected)
+    let plan = try await PersistentContainer.migrationPlan(
+      model: ObjectModel(Exhibit.self, Room.self, Tour.self), store: kind.store(in: folder))
+    #expect(try !plan.isNeeded && Data(contentsOf: folder["store"]) == bytes)
 
     let container = try await open(kind.store(in: folder))
     let exhibits = try await container.newBackgroundContext().fetch(Exhibit.all)
@@ -98,7 +102,19 @@ import Testing
     let sold = try #require(history[1].changes.deleted(Exhibit.self).first)
     #expect(history[1].keptValue(\.name, of: sold) == "sold")
     #expect(try await container.transaction { $0.insert(Exhibit(name: "new")).objectID } > sold)
-    #expect(try await container.reopened().checkIntegrity().isClean)
+    #expect(try await container.reopened().closing { try await $0.checkIntegrity() }.isClean)
+    #expect(try FormatUpgrade.version(of: kind, at: folder["store"]) == 2)
+  }
+
+  @Test(arguments: FileKind.allCases)
+  func aFirstFormatStoreGainsAFieldAndKeepsIt(kind: FileKind) async throws {
+    let folder = try TemporaryFolder()
+    try FormatUpgrade.writeSample(kind, to: folder["store"])
+    #expect(try await !FormatUpgrade.audit(kind, at: folder["store"], "\(kind)"))
+    let error = await #expect(throws: MigrationError.self) {
+      try await open(kind.store(in: folder))
+    }
+    #expect(error?.obstacles == [.wouldDrop("Exhibit.size.depth")])
     withExtendedLifetime(folder) {}
   }
 }

@@ -63,7 +63,7 @@ import Testing
   static let edits: [[String]] = [
     ["\n", "\r\n"], ["\n", "\r"], ["\n  ", "\n\t\t"], [">\n    <", "><"],
     ["<?xml", "\u{FEFF}<?xml"], ["<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", ""],
-    ["format=\"1\" nextID", "nextID", "\">\n  <_model>", "\" format='1' >\n  <_model>"],
+    ["format=\"2\" nextID", "nextID", "\">\n  <_model>", "\" format='2' >\n  <_model>"],
     ["<keepsake", "<!-- mine --><?editor x?>\n<keepsake", "<label>a", "<!-- x --><label>a<!---->"],
     ["</keepsake>", "</keepsake >\n<!-- end -->"], ["é", "&#xE9;"],
     ["<label>a", "<?x?><label>a<?y ?><![CDATA[]]><!-- <?z -->"], ["<weight>7<", "<weight>\n 7\n<"],

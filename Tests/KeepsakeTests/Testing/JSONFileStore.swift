@@ -114,7 +114,7 @@ final class JSONFileStore: StoreAPI.PersistentStore {
       state = store.state.withLock { $0 }
     }
 
-    var stages: [String] { state.schema.stages }
+    var schema: StoreAPI.StoredSchema? { state.schema }
 
     func version() -> Int { state.version }
     func count(_ request: StoreAPI.FetchRequest) throws -> Int { try state.tables.count(request) }

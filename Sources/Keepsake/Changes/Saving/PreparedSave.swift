@@ -74,11 +74,12 @@ struct PreparedSave: Sendable {
     let editor = try tracing(last) { try merged(last) }
     let mergeCount = editor.journal.count
     try tracing(last) { try editor.runHooks(for: levels[last]) }
+    var rows = editor.changes.rowChanges
+    if try editor.keepUnknownParts(in: rows) { rows = editor.changes.rowChanges }
     changes = editor.changes
     hookEdits = Array(editor.journal[mergeCount...])
     wasAltered =
       levels.count > 1 || changes.hasMoved || !editor.journal.isEmpty || !conflicts.isEmpty
-    let rows = changes.rowChanges
     self.rows = rows
     let summary = ChangeSet(rows, model: model)
     try tracing(last) { try Validator.validate(rows, summary, in: editor) }

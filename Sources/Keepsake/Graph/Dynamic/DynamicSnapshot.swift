@@ -29,7 +29,7 @@ public struct DynamicSnapshot: Sendable {
     } else {
       throw ObjectError(table, row.id, .wrongType(property: schema.name, expected: schema.kindName))
     }
-    guard let result else { throw ObjectError(table, row.id, .unreadable(property: schema.name)) }
+    guard let result else { throw ObjectError(unreadable: column, of: row, in: table) }
     return result
   }
 

@@ -78,7 +78,8 @@ extension GraphOperation {
     switch object.state {
     case .clean: return
     case .inserted:
-      let row = Row(id: object.rowID, values: object.encodeValue())
+      var row = Row(id: object.rowID, values: object.encodeValue())
+      if !table.laterAttributes.isEmpty { table.fillLaterAttributes(of: &row) }
       object.state = .clean(row.values)
       try editor.insert(row, in: table, isShown: true)
     case .edited(let stored, let earlier):

@@ -47,6 +47,13 @@ extension ValueConstraint {
 extension AttributeDescription {
   var isEmbeddedValue: Bool { type == .bool && constraints.contains(.presence) }
 
+  /// Whether a nil is replaced by the default. Within an optional value, `required` stands for a type that
+  /// is not optional.
+  var needsValue: Bool {
+    !isOptional
+      || (constraints.contains(.required) && (isEmbeddedValue || name.enclosingName != nil))
+  }
+
   /// Drops every constraint but the one that marks an embedded value.
   mutating func dropRules() {
     constraints = isEmbeddedValue ? [.presence] : []

@@ -61,6 +61,20 @@ struct BoundField: Sendable {
       || access is any FixedWidthInteger.Type
   }
 
+  /// Stands for a column that the struct has no field for. It takes any value, and never changes one.
+  static let absent = BoundField()
+
+  private init() {
+    offset = 0
+    size = 0
+    isPlainValue = true
+    isOptional = true
+    access = NoField.self
+    shortcut = .none
+    enclosing = nil
+    isLossless = false
+  }
+
   /// Whether the type is known to encode whatever it has read just as that was stored.
   let isLossless: Bool
 
@@ -148,13 +162,20 @@ struct BoundField: Sendable {
 
 /// Typed access to a field. These are requirements so that each type gets specialised code.
 protocol FieldAccess: SendableMetatype {
-  static var attributeType: AttributeType { get }
   static func rewritten(_ stored: StoredValue) -> StoredValue
   static func load(from field: UnsafeRawPointer, isOptional: Bool) -> StoredValue
   static func store(
     _ value: StoredValue, at field: UnsafeMutableRawPointer, isOptional: Bool
   )
     -> Bool
+}
+
+private enum NoField: FieldAccess {
+  static func rewritten(_ stored: StoredValue) -> StoredValue { .null }
+  static func load(from field: UnsafeRawPointer, isOptional: Bool) -> StoredValue { .null }
+  static func store(_ value: StoredValue, at field: UnsafeMutableRawPointer, isOptional: Bool)
+    -> Bool
+  { true }
 }
 
 extension ValueCoding {

@@ -99,7 +99,7 @@ final class RowFields: Sendable {
     try row.values.withUnsafeBufferPointer { [only] values in
       for index in fields.indices where only?.contains(index) ?? true {
         guard index < values.count, fields[index].store(values[index], at: base) else {
-          throw ObjectError(table, row.id, .unreadable(property: table.columns[index].name))
+          throw ObjectError(unreadable: index, of: row, in: table)
         }
       }
     }
@@ -124,7 +124,12 @@ final class RowFields: Sendable {
       edited.values[column] = value
       columns.insert(column)
     }
-    return (edited, columns)
+    guard table.embeddedValues.contains(where: { columns.contains($0.presence) }) else {
+      return (edited, columns)
+    }
+    // The value may have parts that the struct lacks, which must come and go with it.
+    let whole = table.completing(edited, afterSetting: columns)
+    return (whole, columns.union(table.differences(edited, whole)))
   }
 
   /// Whether a field that encodes as `value` holds just what was read from `stored`.

@@ -52,7 +52,7 @@ struct ValueDecoder<Value>: Sendable {
     func nan<Number: FloatingPoint>(_: Number.Type) -> Value? { Number.nan as? Value }
     guard stored.isNull, let type = Value.self as? any FloatingPoint.Type, let value = nan(type)
     else {
-      throw ValueRequest.Misfit(place: place)
+      throw ValueRequest.Misfit(place: place, value: stored)
     }
     return value
   }

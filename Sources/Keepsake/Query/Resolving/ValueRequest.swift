@@ -13,7 +13,10 @@ struct ValueRequest: Sendable {
   }
 
   /// The value at this place does not fit its Swift type.
-  struct Misfit: Error { let place: Int }
+  struct Misfit: Error {
+    let place: Int
+    let value: StoredValue
+  }
 
   private let shape: Shape
   private let values: [QueryNode]
@@ -49,7 +52,9 @@ struct ValueRequest: Sendable {
       if case .values = shape { query.request.columns = ColumnSet() }
       try context.runner().forEach(query, computing: operands, body)
     } catch let misfit as Misfit {
-      throw resolver.error(operands[misfit.place], .unreadable)
+      var error = resolver.error(operands[misfit.place], .unreadable)
+      error.misfit = operands[misfit.place].origin?.schema?.misfit(misfit.value)
+      throw error
     }
   }
 }

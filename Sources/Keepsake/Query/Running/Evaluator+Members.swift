@@ -3,12 +3,12 @@ extension Evaluator {
   func hasMember(among members: Members, for row: Row) throws -> Bool {
     guard let owner = try value(members.owner, for: row).integer else { return false }
     if let known = try sourceHasMember(among: members, of: owner) { return known }
-    var failure: QueryError?
+    var failure: (any Error)?
     var isFound = false
     try forEach(members, of: owner) {
       do {
         isFound = try holds(members.filter, for: row)
-      } catch let error as QueryError where error.isArithmetic {
+      } catch  where error.isArithmeticFailure {
         failure = failure ?? error
       }
       return !isFound

@@ -65,11 +65,11 @@ final class Evaluator {
 
   private func contains(_ parts: [Condition], thatComesTo result: Bool, for row: Row) throws -> Bool
   {
-    var failure: QueryError?
+    var failure: (any Error)?
     for part in parts {
       do {
         if try holds(part, for: row) == result { return true }
-      } catch let error as QueryError where error.isArithmetic {
+      } catch  where error.isArithmeticFailure {
         failure = failure ?? error
       }
     }

@@ -25,10 +25,10 @@ public final class PersistentContainer: Sendable {
     try store.probe?.willOpen()
     let worker = StoreWorker(blocks: store.blocks)
     let opened = try await worker.run(retryingFor: store.lockTimeout) {
-      try StoreOpener(store, model: model).open()
+      try StoreOpener(store, model: model).openForStack()
     }
-    let stack = StackResources(model: model, store: opened, ids: opened.reservedIDs)
-    return try await start(StoreCoordinator(stack, description: store, choice: worker.choice))
+    return try await start(
+      StoreCoordinator(opened.resources, description: opened.description, choice: worker.choice))
   }
 
   /// Opens several stores under one coordinator, as ``StoreDescription/init(combining:)`` describes.
@@ -116,7 +116,7 @@ public final class PersistentContainer: Sendable {
   /// The actor through which all access to the store goes.
   public var coordinator: StoreCoordinator { mainContext.core.coordinator }
 
-  /// The stack's model.
+  /// The stack's model, with whatever a later release of the program has added to the store.
   public var model: ObjectModel { coordinator.model }
 
   /// The kind of the stack's store.

@@ -48,6 +48,8 @@ public final class LiveResults<T: Entity>: Observable {
   }
 
   /// The error that has stopped the updates, if one has. The last results stay.
+  ///
+  /// If a stored value could not be read, the updates go on once that has been mended or deleted.
   public var error: (any Error)? {
     registrar.access(self, keyPath: \.error)
     return failure
@@ -61,20 +63,22 @@ public final class LiveResults<T: Entity>: Observable {
       let current = try Cancellation.ignoring { try iterator.start(after: results) }
       if let current { show(current) }
     } catch {
-      return show(error: error)
+      show(error: error)
     }
     task = Task { [weak self] in
-      do {
-        while let next = try await iterator.next(isolation: MainActor.shared), !Task.isCancelled {
-          self?.show(next)
+      while iterator.canGoOn && !Task.isCancelled {
+        do {
+          let next = try await iterator.next(isolation: MainActor.shared)
+          if let next, !Task.isCancelled { self?.show(next) }
+        } catch {
+          if !Task.isCancelled { self?.show(error: error) }
         }
-      } catch {
-        if !Task.isCancelled { self?.show(error: error) }
       }
     }
   }
 
   private func show(_ next: QueryResults<T>) {
+    if failure != nil { show(error: nil) }
     registrar.withMutation(of: self, keyPath: \.snapshots) { results = next }
   }
 

@@ -43,19 +43,33 @@ extension PersistentContainer {
   ) async throws
     -> MigrationPlan
   {
-    try await migrationPlan(model: model, store: store, assumingData: false)
+    try await migrationPlan(model: model, store: store) { _ in }
   }
 
-  package static nonisolated(nonsending) func migrationPlan(
-    model: ObjectModel, store: StoreDescription, assumingData: Bool
+  /// Returns the plan for a store in which everything holds data.
+  ///
+  /// - Parameter knowsShapes: Whether its model says what is inside each type that restricts its values.
+  package static nonisolated(nonsending) func migrationPlanAssumingData(
+    model: ObjectModel, store: StoreDescription, knowsShapes: Bool
+  ) async throws -> MigrationPlan {
+    try await migrationPlan(model: model, store: store) {
+      $0.assumesData = true
+      $0.assumesShapesAreRecorded = knowsShapes
+    }
+  }
+
+  private static nonisolated(nonsending) func migrationPlan(
+    model: ObjectModel, store: StoreDescription, adjust: (inout Migrator.Options) -> Void
   )
     async throws -> MigrationPlan
   {
-    let options = Migrator.Options(
-      stages: store.migration.stages, isDryRun: true, assumesData: assumingData)
+    var options = Migrator.Options(stages: store.migration.stages, isDryRun: true)
+    adjust(&options)
     try store.checkIsWritable()
-    return try await StoreWorker(blocks: true).run(retryingFor: store.lockTimeout) {
-      try StoreOpener(store, model: model, entities: store.entities.map(Set.init)).migrate(options)
+    return try await StoreWorker(blocks: true).run(retryingFor: store.lockTimeout) { [options] in
+      let opener = StoreOpener(store, model: model, entities: store.entities.map(Set.init))
+      guard let hosted = try opener.hosted() else { return try opener.migrate(options) }
+      return try hosted.plan.isNeeded ? hosted.plan : hosted.opener.migrate(options)
     }
   }
 

@@ -1,7 +1,7 @@
 /// Copies one state of a store into a new store of any kind, row by row. It blocks.
 struct StoreCopier {
   let model: ObjectModel
-  private let stages: [String]
+  private let recorded: StoredSchema?
 
   /// Writes every row, and returns the least ID that the copy may give out.
   private let writeRows: (any StoreTransaction) throws -> Int64
@@ -9,7 +9,7 @@ struct StoreCopier {
   /// - Parameter nextID: The least ID that the source's own stack has not given out.
   init(model: ObjectModel, source: any StoreReader, nextID: Int64 = 1) {
     self.model = model
-    stages = source.stages
+    recorded = source.schema
     writeRows = { transaction in
       var unused = try max(nextID, source.nextID() ?? 1)
       for table in model.tables {
@@ -26,7 +26,7 @@ struct StoreCopier {
   init(model: ObjectModel, writeRows: @escaping (any StoreTransaction) throws -> Int64) {
     self.model = model
     self.writeRows = writeRows
-    stages = []
+    recorded = nil
   }
 
   /// Makes a store where there is none.
@@ -56,7 +56,8 @@ struct StoreCopier {
 
   private func request(for destination: StoreDescription) -> StoreRequest {
     var request = StoreRequest(model: model, options: destination.options)
-    request.schema.stages = stages
+    request.schema.stages = recorded?.stages ?? []
+    request.schema.lineage = recorded?.lineage
     return request
   }
 

@@ -36,7 +36,7 @@ extension StoreDescription {
   }
 
   /// Returns the stores that this description combines, with its own options passed on to them.
-  private func members(_ stores: [StoreDescription]) throws -> [StoreDescription] {
+  func members(_ stores: [StoreDescription]) throws -> [StoreDescription] {
     guard migration.stages.isEmpty else {
       throw StoreError(.unsupported, detail: "give migration stages to the store that they change")
     }

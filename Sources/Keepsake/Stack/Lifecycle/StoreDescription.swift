@@ -23,7 +23,7 @@ public struct StoreDescription: Sendable {
   package var probe: (any StackProbe)?
   package private(set) var companion: (any AnyObject & Sendable)?
   package let isPersistent: Bool
-  let source: Source
+  var source: Source
   var options = StoreOptions()
   var migration = Migrator.Options()
   /// In a stack with several stores, the entities that this one holds, or nil for the rest.

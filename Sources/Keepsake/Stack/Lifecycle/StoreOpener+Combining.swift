@@ -51,7 +51,7 @@ extension StoreOpener {
   }
 
   /// Returns the names of each store's entities, having checked that each entity has one store.
-  private static func assignments(_ descriptions: [StoreDescription], model: ObjectModel) throws
+  static func assignments(_ descriptions: [StoreDescription], model: ObjectModel) throws
     -> [Set<String>]
   {
     let named = descriptions.flatMap { $0.entities ?? [] }

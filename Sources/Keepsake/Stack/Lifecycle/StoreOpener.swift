@@ -15,17 +15,40 @@ struct StoreOpener {
     self.request = request
   }
 
+  /// Opens the store for a stack, whose model then has all that a later release has added.
+  func openForStack() throws -> (resources: StackResources, description: StoreDescription) {
+    var opener = self
+    var store: (any PersistentStore)?
+    // Of several stores, each would be migrated if it did not match.
+    if case .one = description.source { store = try openIfItMatches() }
+    if store == nil, let hosted = try hosted() {
+      try hosted.plan.checkIsPossible()
+      opener = hosted.opener
+    }
+    let opened = try store ?? opener.open()
+    return (
+      StackResources(model: opener.request.model, store: opened, ids: opened.reservedIDs),
+      opener.description
+    )
+  }
+
   func open() throws -> any PersistentStore {
+    try checkStages()
+    if case .one = description.source, !description.options.isReadOnly {
+      if let store = try openIfItMatches() { return store }
+      try migrate(description.migration).checkIsPossible()
+    }
+    return try openAsItIs()
+  }
+
+  private func openIfItMatches() throws -> (any PersistentStore)? {
     try checkStages()
     do {
       return try openAsItIs()
     } catch let error as StoreError {
-      guard case .incompatibleModel = error.reason, case .one = description.source,
-        !description.options.isReadOnly
-      else { throw error }
+      guard case .incompatibleModel = error.reason else { throw error }
+      return nil
     }
-    try migrate(description.migration).checkIsPossible()
-    return try openAsItIs()
   }
 
   /// A store that does not record stages could not tell which have run, so it is refused any.
@@ -35,7 +58,7 @@ struct StoreOpener {
     do {
       let reader = try store.beginReading()
       defer { reader.finish() }
-      guard Set(reader.stages).isSuperset(of: request.schema.stages) else {
+      guard Set(reader.schema?.stages ?? []).isSuperset(of: request.schema.stages) else {
         throw StoreError(
           .unsupported, path: description.url?.path, detail: "it does not record migration stages")
       }
@@ -73,8 +96,12 @@ struct StoreOpener {
   }
 
   private func attemptMigration(_ options: Migrator.Options) throws -> MigrationPlan {
-    guard case .one(let driver) = description.source, var stored = try driver.storedSchema(),
+    func isNeeded(_ stored: StoredSchema) -> Bool {
       MigrationPlan(from: stored, to: request.schema).isNeeded
+        || request.hasShapesToRecord(in: stored)
+    }
+    guard case .one(let driver) = description.source, var stored = try driver.storedSchema(),
+      isNeeded(stored)
     else { return MigrationPlan() }
     let old = try ObjectModel(stored, path: driver.url?.path)
     var oldRequest = StoreRequest(model: old, options: description.options)
@@ -83,10 +110,11 @@ struct StoreOpener {
     defer { store.close() }
     let transaction = try store.beginTransaction()
     defer { transaction.finish() }
-    stored.stages = transaction.stages
+    // Another process may have run a stage meanwhile, or recorded what is inside the types.
+    stored = transaction.schema ?? stored
+    guard isNeeded(stored) else { return MigrationPlan() }
     let session = MigrationSession(transaction, model: old, firstID: store.reservedIDs.lowerBound)
     let migrator = Migrator(session, stored: stored, request: request, options: options)
-    guard migrator.plan.isNeeded else { return migrator.plan }
     try migrator.run()
     guard migrator.plan.obstacles.isEmpty, !options.isDryRun else { return migrator.plan }
     let history = HistoryLog(model: session.model, source: transaction)

@@ -9,8 +9,8 @@ extension StoreAPI {
     /// Ends the use of the reader. In a transaction that was not committed, it undoes the writes.
     func finish()
 
-    /// The stages that the store has recorded. The default is none, so stages are refused.
-    var stages: [String] { get }
+    /// What the store has recorded about itself. The default is nil, so stages are refused.
+    var schema: StoredSchema? { get }
 
     /// The least ID that no stack has been given, or by default nil if that is not known.
     func nextID() throws -> Int64?
@@ -76,8 +76,8 @@ extension StoreAPI {
 }
 
 extension StoreAPI.StoreReader {
-  /// None.
-  public var stages: [String] { [] }
+  /// Nil.
+  public var schema: StoreAPI.StoredSchema? { nil }
 
   /// Returns nil.
   public func nextID() throws -> Int64? { nil }

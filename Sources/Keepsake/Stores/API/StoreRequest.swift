@@ -40,8 +40,19 @@ extension StoreAPI {
         stored: stored.entities, model: schema.entities)
       // A reader has no use for a stage that changes no part of the model.
       let stages = options.isReadOnly ? [] : schema.stages.filter { !stored.stages.contains($0) }
-      guard differences.isEmpty, stages.isEmpty else {
+      guard differences.isEmpty, stages.isEmpty, !hasShapesToRecord(in: stored) else {
         throw StoreError(.incompatibleModel(differences: differences), path: path)
+      }
+    }
+
+    /// Whether the store has yet to record what is inside some of the model's Swift types.
+    func hasShapesToRecord(in stored: StoredSchema) -> Bool {
+      guard !options.isReadOnly, !model.bindings.isEmpty, stored.entities != schema.entities else {
+        return false
+      }
+      return schema.entities.contains { entity in
+        let recorded = stored.entities.named(entity.name)
+        return entity.attributes.contains { $0.shape != recorded?.attribute($0.name)?.shape }
       }
     }
   }
@@ -68,6 +79,8 @@ extension StoreAPI {
 
     /// The names of the migration stages that the data has been through, or never needed.
     public internal(set) var stages: [String] = []
+
+    var lineage: Lineage?
   }
 }
 

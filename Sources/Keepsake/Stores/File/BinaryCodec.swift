@@ -4,7 +4,7 @@ import Foundation
 struct BinaryCodec: StoreCodec {
   /// The high first byte and the line ends show up a transfer in text mode.
   static let magic: [UInt8] = [0x89] + "KEEP\r\n\u{1A}".utf8
-  private static let version: UInt32 = 1
+  private static let version: UInt32 = 2
   private static let headerSize = 28
 
   var kind: StoreKind { .binary }

@@ -41,7 +41,7 @@ final class FileBacking: StoreBacking, @unchecked Sendable {
     var builder: ContentsBuilder?
     let status = try codec.read(file) { schema, nextID in
       try request.checkMatches(schema, path: file.path)
-      builder = ContentsBuilder(request, stages: schema.stages, nextID: nextID)
+      builder = ContentsBuilder(request, stored: schema, nextID: nextID)
       return builder
     }
     guard let builder else { throw file.error(.damaged, "its model is missing") }

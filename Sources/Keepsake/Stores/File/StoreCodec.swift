@@ -17,10 +17,12 @@ final class ContentsBuilder {
   private var contents: StoreContents
   private var rows: [SortedMap<Int64, [StoredValue]>]
 
-  init(_ request: StoreRequest, stages: [String], nextID: Int64) {
+  init(_ request: StoreRequest, stored: StoredSchema, nextID: Int64) {
     tables = request.tables
-    contents = StoreContents(
-      model: request.model, schema: StoredSchema(entities: request.schema.entities, stages: stages))
+    // The file will be written with its columns in the model's order.
+    var schema = stored
+    schema.entities = request.schema.entities
+    contents = StoreContents(model: request.model, schema: schema)
     contents.nextID = max(nextID, 1)
     rows = request.model.tables.map { _ in SortedMap() }
   }

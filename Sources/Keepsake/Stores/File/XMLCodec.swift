@@ -3,7 +3,7 @@ import Foundation
 /// The XML format, which the manual's page on stores describes.
 struct XMLCodec: StoreCodec {
   static let rootName = "keepsake"
-  static let version = 1
+  static let version = 2
   /// Stands for a table or a property whose own name XML does not allow, given as an attribute.
   static let otherName = "_"
   private static let opening = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<\(rootName)"

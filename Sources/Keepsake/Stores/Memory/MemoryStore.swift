@@ -100,7 +100,7 @@ final class MemoryAccess: StoreTransaction {
     self.startVersion = startVersion
   }
 
-  var stages: [String] { contents.schema.stages }
+  var schema: StoredSchema? { contents.schema }
 
   func version() -> Int { startVersion }
   func nextID() -> Int64? { contents.nextID }

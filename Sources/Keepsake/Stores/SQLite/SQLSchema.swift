@@ -2,7 +2,7 @@
 enum SQLSchema {
   /// "Keep" in ASCII.
   static let applicationID: Int64 = 0x4B65_6570
-  static let formatVersion = 1
+  static let formatVersion = 2
   /// Up to 64 MB of pages, which halves the time of indexed queries on a large table.
   static let cacheSetting = "PRAGMA cache_size = -65536"
 

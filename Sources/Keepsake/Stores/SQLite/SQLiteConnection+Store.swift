@@ -54,6 +54,12 @@ extension SQLiteConnection {
     }
   }
 
+  /// Brings a store of an earlier format up to date, within the transaction that is open.
+  func upgradeFormat() throws {
+    guard try run("PRAGMA user_version") != Int.encode(SQLSchema.formatVersion) else { return }
+    try execute("PRAGMA user_version = \(SQLSchema.formatVersion)")
+  }
+
   func record(_ schema: StoredSchema) throws {
     try run(
       "UPDATE keepsake_model SET json = ?", .text(String(decoding: schema.json(), as: UTF8.self)))

@@ -4,15 +4,15 @@ class SQLiteReader: StoreReader {
   final class Shape: Sendable {
     /// The layout of each table's whole rows.
     let layouts: [SQLRowLayout]
-    let stages: [String]
+    let schema: StoredSchema
     /// The number of migrations that the store had been through when it was opened.
     let migrations: Int64
     /// What is added to the stored version, so that versions differ across a suspension.
     let versionOffset: Int
 
-    init(_ model: ObjectModel, stages: [String], migrations: Int64, versionOffset: Int = 0) {
+    init(_ model: ObjectModel, schema: StoredSchema, migrations: Int64, versionOffset: Int = 0) {
       layouts = model.tables.map { SQLRowLayout($0) }
-      self.stages = stages
+      self.schema = schema
       self.migrations = migrations
       self.versionOffset = versionOffset
     }
@@ -29,7 +29,7 @@ class SQLiteReader: StoreReader {
   }
 
   final var layouts: [SQLRowLayout] { shape.layouts }
-  final var stages: [String] { shape.stages }
+  final var schema: StoredSchema? { shape.schema }
 
   final func version() -> Int { state.version + shape.versionOffset }
   final func nextID() -> Int64? { state.nextID }

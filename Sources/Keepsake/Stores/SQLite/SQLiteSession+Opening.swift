@@ -35,11 +35,12 @@ extension SQLiteSession {
     defer { connection.rollBack() }
     let schema = isNew ? request.schema : try settleSchema(on: connection, for: request)
     let shape = SQLiteReader.Shape(
-      request.model, stages: schema.stages, migrations: try connection.state().migrations)
+      request.model, schema: schema, migrations: try connection.state().migrations)
     try writer.startWatching()
     var reservedIDs = isNew ? SQLiteImage.reservedIDs : 0..<0
     if reserves {
       reservedIDs = try connection.reserveIDs()
+      try connection.upgradeFormat()
       try connection.execute(request.tables.map(SQLSchema.dropRedundantIndexes).joined())
       try writer.statistics.gatherIfMissing(request.tables)
       try connection.commit()

@@ -30,7 +30,7 @@ final class SQLiteSession: @unchecked Sendable {
     }
     writer = try SQLiteWriter(connect(.write), lock: nil, isReadOnly: false)
     try writer.startWatching()
-    shape = SQLiteReader.Shape(request.model, stages: request.schema.stages, migrations: 0)
+    shape = SQLiteReader.Shape(request.model, schema: request.schema, migrations: 0)
     location = nil
     readers = SQLiteReaderPool(usesDescriptors: false) { try connect(.read) }
   }

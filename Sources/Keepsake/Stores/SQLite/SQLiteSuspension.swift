@@ -52,7 +52,7 @@ struct SQLiteSuspension: @unchecked Sendable {
     try writer.startWatching(hasMissedCommits: true)
     // A transaction that counted one for them has already shown the version after the stored one.
     let later = SQLiteReader.Shape(
-      request.model, stages: shape.stages, migrations: shape.migrations,
+      request.model, schema: shape.schema, migrations: shape.migrations,
       versionOffset: shape.versionOffset + 2)
     return SQLiteSession(
       writer, shape: later,

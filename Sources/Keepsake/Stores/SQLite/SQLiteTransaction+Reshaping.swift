@@ -17,11 +17,15 @@ extension SQLiteTransaction {
     }
     statistics?.noteReshaping(of: new.tables)
     shape = Shape(
-      new, stages: stages, migrations: shape.migrations, versionOffset: shape.versionOffset)
+      new, schema: shape.schema, migrations: shape.migrations, versionOffset: shape.versionOffset)
   }
 
   func record(_ schema: StoredSchema) throws {
+    // A change that lets open stacks go on has not shut this one out either.
+    guard try connection.storedSchema() == shape.schema else { throw connection.error(.migrated) }
+    try connection.upgradeFormat()
     try connection.record(schema)
+    guard !schema.suitsStacks(on: shape.schema) else { return }
     try connection.run("UPDATE keepsake_state SET migrations = migrations + 1")
   }
 

@@ -73,12 +73,14 @@ import Testing
 
   @Test(arguments: TestStore.persistent)
   func anUnreadableMemberIsThrownAndCounted(store: TestStore) async throws {
-    let written = try await OldStore(store, ObjectModel(Later.Tray.self, Later.Coin.self)) {
-      let tray = $0.insert(Later.Tray()).objectID
-      for metal in ["gold", "tin"] { $0.insert(Later.Coin(metal: metal, tray: tray)) }
+    let model = try ObjectModel(Earlier.Tray.self, Earlier.Coin.self)
+    let written = try await OldStore(store, bypassingTypesOf: model) {
+      let tray = try $0.insert(entity: "Tray")
+      for metal in ["gold", "tin"] {
+        try $0.insert(entity: "Coin", ["metal": metal, "tray": tray])
+      }
     }
-    let container = try await PersistentContainer.open(
-      model: ObjectModel(Earlier.Tray.self, Earlier.Coin.self), store: written.description)
+    let container = try await PersistentContainer.open(model: model, store: written.description)
     let read: @Sendable (ObjectGraph) throws -> Void = { graph in
       let tray = try #require(try graph.first(Earlier.Tray.all))
       let coins = try tray.coins

@@ -153,9 +153,14 @@ import Testing
       $0.insert(Loose.Picture(size: Late.Size(depth: nil)))
     }
     let expected = [Picture().size, Late.Size(depth: nil)]
-    let new = try await old.migrated(to: ObjectModel(Picture.self))
+    let error = await #expect(throws: MigrationError.self) {
+      try await old.migrated(to: ObjectModel(Picture.self))
+    }
+    #expect(error?.obstacles == [.wouldConvert("Picture.size")])
+    let stages = [MigrationStage("Every picture has a size", converting: ["Picture.size"])]
+    let new = try await old.migrated(to: ObjectModel(Picture.self), through: stages)
     #expect(try await new.mainContext.fetch(Picture.all).map(\.size) == expected)
-    let newer = try await new.migrated(to: ObjectModel(Loose.Picture.self))
+    let newer = try await new.migrated(to: ObjectModel(Loose.Picture.self), through: stages)
     #expect(try await newer.mainContext.fetch(Loose.Picture.all).map(\.size) == expected)
   }
 

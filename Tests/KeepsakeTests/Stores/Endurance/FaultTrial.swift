@@ -17,7 +17,7 @@
     static var operations: KeyValuePairs<String, (FaultTrial) -> () async throws -> Void> {
       [
         "create": create, "open": open, "save": save, "group": group, "backup": backup,
-        "restore": restore, "migration": migration, "import": coreDataImport,
+        "restore": restore, "migration": migration, "upgrade": upgrade, "import": coreDataImport,
       ]
     }
 
@@ -182,6 +182,14 @@
       .closing { try await $0.mainContext.fetch(DynamicQuery("Sign")) }
       .map { try $0.value("text", as: String.self) }
       #expect(texts == ["in", "out"], comment)
+    }
+
+    private func upgrade() async throws {
+      try FormatUpgrade.writeSample(kind, to: folder["store"])
+      let outcome = try await attempt { try await FormatUpgrade.run(on: store).close() }
+      #expect(
+        try await FormatUpgrade.audit(kind, at: folder["store"], comment) || outcome != true,
+        comment)
     }
 
     private func migration() async throws {
