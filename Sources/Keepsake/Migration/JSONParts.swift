@@ -13,6 +13,11 @@ struct JSONParts: DecodableWithConfiguration {
     let name: String
   }
 
+  /// A key that has no part, or whose value does not fit its part.
+  struct Misfit: Error {
+    let description: String
+  }
+
   private struct Key: CodingKey {
     let stringValue: String
     var intValue: Int? { nil }
@@ -37,12 +42,19 @@ struct JSONParts: DecodableWithConfiguration {
       guard let name = target.entity.currentName(of: "\(target.name).\(key.stringValue)"),
         let column = target.table.property(named: name)?.column
       else {
-        throw DecodingError.dataCorruptedError(
-          forKey: key, in: container, debugDescription: "no part")
+        throw Misfit(
+          description:
+            "\(target.entity.name).\(target.name) has no part for the key \(key.stringValue).")
       }
       let inner = try container.superDecoder(forKey: key)
       if target.table.embeddedValue(at: column) == nil {
-        values[column] = try Self.value(from: inner, as: target.table.columns[column].type)
+        let type = target.table.columns[column].type
+        guard let value = try? Self.value(from: inner, as: type), value.fits(type) else {
+          throw Misfit(
+            description:
+              "\(target.entity.name).\(name) cannot hold what the key \(key.stringValue) has.")
+        }
+        values[column] = value
       } else {
         let part = Target(entity: target.entity, table: target.table, name: name)
         values.merge(try JSONParts(from: inner, configuration: part).values) { $1 }
@@ -55,23 +67,17 @@ struct JSONParts: DecodableWithConfiguration {
     func read<Value: Decodable>(_: Value.Type) throws -> StoredValue {
       StoredValue(encoding: try decoder.singleValueContainer().decode(Value.self))
     }
-    let value =
-      switch type {
-      case .bool: try read(Bool.self)
-      case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .uint64: try read(Int64.self)
-      case .float: try read(Float.self)
-      case .double, .date: try read(Double.self)
-      case .decimal: try read(Decimal.self)
-      case .string: try read(String.self)
-      case .data: try read(Data.self)
-      case .uuid: try read(UUID.self)
-      case .url: try read(URL.self)
-      case .codable: try read(JSON.self)
-      }
-    guard value.fits(type) else {
-      throw DecodingError.dataCorrupted(
-        .init(codingPath: decoder.codingPath, debugDescription: "no fit"))
+    return switch type {
+    case .bool: try read(Bool.self)
+    case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .uint64: try read(Int64.self)
+    case .float: try read(Float.self)
+    case .double, .date: try read(Double.self)
+    case .decimal: try read(Decimal.self)
+    case .string: try read(String.self)
+    case .data: try read(Data.self)
+    case .uuid: try read(UUID.self)
+    case .url: try read(URL.self)
+    case .codable: try read(JSON.self)
     }
-    return value
   }
 }

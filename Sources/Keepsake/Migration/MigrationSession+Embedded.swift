@@ -12,9 +12,13 @@ extension MigrationSession {
       entity: model.entities[table.number], table: table, name: table.columns[value.presence].name)
     try rewrite(table, where: .always) { row in
       let data = Data.decode(row.values[json]) ?? Data("null".utf8)
-      guard let parts = try? jsonDecoder.decode(JSONParts.self, from: data, configuration: target)
-      else { return onMisfit(row.id) }
-      for column in value.all { row.values[column] = parts.values[column] ?? .null }
+      do {
+        let parts = try jsonDecoder.decode(JSONParts.self, from: data, configuration: target)
+        for column in value.all { row.values[column] = parts.values[column] ?? .null }
+      } catch {
+        onMisfit(row.id)
+        if let misfit = error as? JSONParts.Misfit { unpackingFaults.insert(misfit.description) }
+      }
     }
   }
 

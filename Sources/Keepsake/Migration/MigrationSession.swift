@@ -13,6 +13,8 @@ final class MigrationSession: PrivateGraphHost {
   var unread: [SchemaItem: IDSet] = [:]
   /// By retired relationship, the members whose links the stage has read from their own end.
   var readMembers: [SchemaItem: IDSet] = [:]
+  /// Why the JSON of some objects could not be taken apart into an embedded value.
+  var unpackingFaults: Set<String> = []
   /// Is told what part of the rows of the present piece of work has been done.
   var onProgress: (Double) -> Void = { _ in }
 

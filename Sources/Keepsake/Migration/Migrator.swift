@@ -66,7 +66,10 @@ final class Migrator {
         try finish(checksRows: !options.isDryRun || stages.allSatisfy { $0.body == nil })
       }
     }
-    guard plan.obstacles.isEmpty else { return }
+    guard plan.obstacles.isEmpty else {
+      plan.hints += session.unpackingFaults.sorted().prefix(5)
+      return
+    }
     var schema = StoredSchema(
       entities: request.schema.entities, stages: stored.stages + plan.stages)
     schema.lineage = (stored.lineage ?? Lineage()).migrated(

@@ -22,20 +22,27 @@ extension PredicateExpressions.KeyPath: Translatable {
   func translate(with translator: Translator) throws -> Translation {
     let path: Swift.KeyPath<Root.Output, Output> = keyPath
     return try translator.translate(root).flatMap { owner in
-      if case .object = owner { return Translation(try attribute(path)) }
-      return Translation(try owner.map { (value: Root.Output) in value[keyPath: path] })
+      switch owner {
+      case .object: Translation(try attribute(path, of: PropertyPath(startingAt: nil)))
+      case .embedded(let value): Translation(try attribute(path, of: value))
+      default: Translation(try owner.map { (value: Root.Output) in value[keyPath: path] })
+      }
     }
   }
 
-  private func attribute(_ path: Swift.KeyPath<Root.Output, Output>) throws -> Outcome {
-    guard MemoryLayout<Root.Output>.offset(of: path) != nil, !(Output.self is any Plural.Type),
+  private func attribute(_ path: Swift.KeyPath<Root.Output, Output>, of owner: PropertyPath) throws
+    -> Outcome
+  {
+    let isStored = MemoryLayout<Root.Output>.offset(of: path) != nil
+    let wrapped = (Output.self as? any Wrapping.Type)?.wrappedType ?? Output.self
+    if isStored, wrapped is any EmbeddedValue.Type { return .embedded(owner.appending(path.step)) }
+    guard isStored, !(Output.self is any Plural.Type),
       let (type, decode) = StoredValue.reading(Output.self)
     else {
       throw PredicateTranslationError(
         .unsupported("\(Root.Output.self).\(path.step.name), which is not a stored attribute,"))
     }
-    let node = QueryNode(.path(PropertyPath(startingAt: nil).appending(path.step)))
-    return .stored(node, type: type) { decode($0) }
+    return .stored(QueryNode(.path(owner.appending(path.step))), type: type) { decode($0) }
   }
 }
 

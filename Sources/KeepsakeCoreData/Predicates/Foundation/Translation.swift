@@ -13,6 +13,7 @@ struct Captured<Value>: @unchecked Sendable {
 enum Outcome {
   /// The object under test.
   case object
+  case embedded(PropertyPath)
   case constant(Any?)
   /// A stored value, and how to get the part's value from it. If the part is the stored value
   /// itself, `type` says how it is kept.
@@ -26,7 +27,7 @@ enum Outcome {
   /// A node that a store can compare directly.
   var plainNode: QueryNode? {
     switch self {
-    case .object, .real: return nil
+    case .object, .embedded, .real: return nil
     case .stored(let node, let type, _): return type == nil || type == .codable ? nil : node
     case .constant(let value): return Self.plainValue(value).map { QueryNode(.constant($0)) }
     }
@@ -70,7 +71,19 @@ enum Outcome {
     return .test(a.node ?? null, b.node ?? null) { test.value($0, $1) }
   }
 
+  /// The condition that an embedded value has the same parts as another, or nil if neither is one.
+  func hasSameParts(as other: Outcome) -> QueryNode? {
+    switch (self, other) {
+    case (.embedded(let a), .embedded(let b)):
+      QueryNode(.compare(QueryNode(.path(a)), .equal, QueryNode(.path(b))))
+    case (.embedded(let path), .constant(let value)), (.constant(let value), .embedded(let path)):
+      QueryNode(.hasParts(path, value.flatMap(unwrapped) as? any EmbeddedValue))
+    default: nil
+    }
+  }
+
   func isNil() throws -> QueryNode {
+    if let node = hasSameParts(as: .constant(nil)) { return node }
     if case .stored(let node, .some, _) = self {
       return QueryNode(.compare(node, .equal, QueryNode(.constant(.null))))
     }
@@ -82,6 +95,9 @@ enum Outcome {
     switch self {
     case .object:
       throw PredicateTranslationError(.unsupported("using the whole object in a #Predicate"))
+    case .embedded:
+      throw PredicateTranslationError(
+        .unsupported("using a whole embedded value other than with =="))
     case .constant(let value): return (nil, { _ in value })
     case .stored(let node, _, let read), .real(let node, let read): return (node, read)
     }
@@ -146,13 +162,15 @@ struct Translation {
 
   /// Tests each pair of outcomes in the store's own way if `native` gives one, and otherwise in Swift.
   func test<A, B>(
-    _ other: Translation, native: ((QueryNode, QueryNode) -> QueryNode.Kind)? = nil,
+    _ other: Translation, isEquality: Bool = false,
+    native: ((QueryNode, QueryNode) -> QueryNode.Kind)? = nil,
     of node: (Outcome) -> QueryNode? = { $0.plainNode },
     _ passes: @escaping (A, B) -> Bool
   ) throws -> QueryNode {
     try condition { a in
       try other.condition { b in
         if case (.constant, .constant) = (a, b) { return try a.test(b, passes) }
+        if isEquality, let node = a.hasSameParts(as: b) { return node }
         if let native, let x = node(a), let y = node(b) { return QueryNode(native(x, y)) }
         return try a.test(b, passes)
       }
@@ -160,7 +178,9 @@ struct Translation {
   }
 
   func equals<Value: Equatable>(_ other: Translation, as type: Value.Type) throws -> QueryNode {
-    try test(other, native: { .compare($0, .equal, $1) }, { (a: Value, b: Value) in a == b })
+    try test(
+      other, isEquality: true, native: { .compare($0, .equal, $1) },
+      { (a: Value, b: Value) in a == b })
   }
 
   func compare<Value: Comparable>(

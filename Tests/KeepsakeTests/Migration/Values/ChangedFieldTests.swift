@@ -264,4 +264,15 @@ import Testing
     let items = try await old.open(ObjectModel(Item.self)).mainContext.fetch(Item.all)
     #expect(items.map(\.settings?.options) == [Snoozing(loud: true)])
   }
+
+  @Test func aKeyThatFitsNoPartOfAnEmbeddedValueIsNamed() async throws {
+    struct Options: EmbeddedValue { var loud = "" }
+    struct Item: Entity { var value: Options? }
+    struct Snooze: AttributeValue { var snooze = 1 }
+    let model = try ObjectModel(Item.self)
+    let lost = try await OldStore(.sqlite, holding: [Snooze()]).refusal(model)
+    #expect(lost.description.contains("Item.value has no part for the key snooze."))
+    let retyped = try await OldStore(.sqlite, holding: [Plain()]).refusal(model)
+    #expect(retyped.description.contains("Item.value.loud cannot hold what the key loud has."))
+  }
 }

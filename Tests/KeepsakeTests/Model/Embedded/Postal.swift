@@ -3,12 +3,12 @@ import Keepsake
 
 /// A model with embedded values that are plain, optional, nested and linked.
 enum Postal {
-  struct Point: EmbeddedValue, Equatable {
+  struct Point: EmbeddedValue, Equatable, Codable {
     var north = 0.0
     var east = 0.0
   }
 
-  struct Address: EmbeddedValue, Equatable {
+  struct Address: EmbeddedValue, Equatable, Codable {
     var street = "High Street"
     var city = ""
     var note: String? = "Ring twice"
