@@ -149,18 +149,3 @@ struct Transition {
       losesOrder: before.isOrdered && after.isToMany && !after.isOrdered)
   }
 }
-
-extension AttributeType {
-  /// Whether this is an integer type, and the other a number that can have a fraction.
-  func widens(to other: AttributeType) -> Bool {
-    integerRange != nil && [.float, .double, .decimal].contains(other)
-  }
-
-  /// Whether every stored value of this type is, as it stands, one of the other.
-  func fitsInPlace(in other: AttributeType) -> Bool {
-    guard let own = integerRange, let wider = other.integerRange else {
-      return self == other || (self, other) == (.float, .double)
-    }
-    return wider.lowerBound <= own.lowerBound && own.upperBound <= wider.upperBound
-  }
-}

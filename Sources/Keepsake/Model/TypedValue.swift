@@ -139,6 +139,19 @@ extension AttributeType {
     integerRange != nil || self == .float || self == .double || self == .decimal
   }
 
+  /// Whether this is an integer type, and the other a number that can have a fraction.
+  func widens(to other: AttributeType) -> Bool {
+    integerRange != nil && [.float, .double, .decimal].contains(other)
+  }
+
+  /// Whether every stored value of this type is, as it stands, one of the other.
+  func fitsInPlace(in other: AttributeType) -> Bool {
+    guard let own = integerRange, let wider = other.integerRange else {
+      return self == other || (self, other) == (.float, .double)
+    }
+    return wider.lowerBound <= own.lowerBound && own.upperBound <= wider.upperBound
+  }
+
   /// Whether the types are the same, or are both numbers.
   func isAlike(_ other: AttributeType) -> Bool { self == other || (isNumber && other.isNumber) }
 }

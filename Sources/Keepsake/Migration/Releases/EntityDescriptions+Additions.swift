@@ -42,12 +42,6 @@ extension [EntityDescription] {
 }
 
 extension AttributeDescription {
-  /// Nothing, unless both know what is inside one kind of value.
-  func shapeChanges(to new: AttributeDescription) -> [ShapeChange] {
-    guard type == new.type, let shape, let newShape = new.shape else { return [] }
-    return shape.changes(to: newShape)
-  }
-
   fileprivate func contains(_ old: AttributeDescription) -> Bool {
     guard type == old.type, isOptional == old.isOptional, (shape == nil) == (old.shape == nil),
       old.constraints.allSatisfy(constraints.contains)

@@ -12,25 +12,8 @@ extension StoredSchema {
     {
       return hosted
     }
-    let outer = EntityDescription.differences(
-      stored: entities.withoutShapes, model: wanted.entities)
     let inner = EntityDescription.differences(stored: entities, model: wanted.entities)
-    return isReadOnly && outer.isEmpty && !inner.isEmpty ? hosted : nil
-  }
-
-  /// Whether stacks that are open on an earlier record may go on, since what they write is still whole:
-  /// only cases and optional fields have been added, or what was there has been recorded.
-  func suitsStacks(on old: StoredSchema) -> Bool {
-    stages == old.stages
-      && EntityDescription.differences(stored: old.entities.withoutShapes, model: entities).isEmpty
-      && entities.allSatisfy { entity in
-        entity.attributes.allSatisfy { attribute in
-          old.entities.attribute(SchemaItem(entity.name, attribute.name))?.shapeChanges(
-            to: attribute
-          )
-          .allSatisfy { $0.isAddition(to: ValueShape()) } ?? false
-        }
-      }
+    return isReadOnly && !inner.isEmpty && differsOnlyWithinTypes(from: wanted) ? hosted : nil
   }
 
   private func withDefaults(_ entity: EntityDescription, known: EntityDescription?)
@@ -45,9 +28,14 @@ extension StoredSchema {
       attribute.constraints = stored.constraints
       attribute.shape = stored.shape
       let name = SchemaItem(entity.name, stored.name).description
-      if known?.attribute(stored.name) == nil, let recorded = lineage?.defaults[name] {
+      if known?.attribute(stored.name) == nil {
+        let recorded = lineage?.defaults[name]
         let enclosing = entity.attribute(stored.name.enclosingName)
-        let make: @Sendable () -> StoredValue = { recorded.make(as: stored.type) }
+        let make: @Sendable () -> StoredValue = {
+          // A file that has been edited by hand may have anything here.
+          let value = recorded?.make(as: stored.type) ?? .null
+          return value.fits(stored.type) ? value : stored.makeDefault()
+        }
         attribute.typedDefault.makePart = make
         attribute.typedDefault.make = { enclosing?.makeDefault().isNull == true ? .null : make() }
       }
@@ -61,15 +49,5 @@ extension StoredSchema {
       entity.editRelationship(side.name) { $0.formerNames = side.formerNames }
     }
     return entity
-  }
-}
-
-extension [EntityDescription] {
-  fileprivate var withoutShapes: [EntityDescription] {
-    map { entity in
-      var entity = entity
-      for place in entity.attributes.indices { entity.attributes[place].shape = nil }
-      return entity
-    }
   }
 }

@@ -89,6 +89,14 @@ extension ValueShape {
   }
 }
 
+extension AttributeDescription {
+  /// Nothing, unless both know what is inside one kind of value.
+  func shapeChanges(to new: AttributeDescription) -> [ShapeChange] {
+    guard type == new.type, let shape, let newShape = new.shape else { return [] }
+    return shape.changes(to: newShape)
+  }
+}
+
 extension ValueShape.Part {
   fileprivate func changes(to new: Self) -> [ShapeChange.Kind] {
     guard self != new else { return [] }

@@ -1,5 +1,3 @@
-import Foundation
-
 extension StoreAPI {
   /// What a store is opened for, and how.
   public struct StoreRequest: Sendable {
@@ -47,13 +45,8 @@ extension StoreAPI {
 
     /// Whether the store has yet to record what is inside some of the model's Swift types.
     func hasShapesToRecord(in stored: StoredSchema) -> Bool {
-      guard !options.isReadOnly, !model.bindings.isEmpty, stored.entities != schema.entities else {
-        return false
-      }
-      return schema.entities.contains { entity in
-        let recorded = stored.entities.named(entity.name)
-        return entity.attributes.contains { $0.shape != recorded?.attribute($0.name)?.shape }
-      }
+      !options.isReadOnly && !model.bindings.isEmpty && stored.entities != schema.entities
+        && !schema.allAttributes(against: stored) { $0.shape == $1?.shape }
     }
   }
 
@@ -70,43 +63,5 @@ extension StoreAPI {
 
     /// Is to be told of each statement, if the store runs SQL.
     public internal(set) var sqlLog: (@Sendable (SQLLogEntry) -> Void)?
-  }
-
-  /// What a store records about itself.
-  public struct StoredSchema: Codable, Hashable, Sendable {
-    /// The entities that it holds.
-    public internal(set) var entities: [EntityDescription]
-
-    /// The names of the migration stages that the data has been through, or never needed.
-    public internal(set) var stages: [String] = []
-
-    var lineage: Lineage?
-  }
-}
-
-extension StoredSchema {
-  init(json: Data, of file: String) throws {
-    do {
-      self = try JSONDecoder().decode(Self.self, from: json)
-    } catch {
-      throw StoreError(.damaged, path: file, detail: "its model cannot be read")
-    }
-  }
-
-  func json(isPretty: Bool = false) throws -> Data {
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = isPretty ? [.sortedKeys, .prettyPrinted] : .sortedKeys
-    return try encoder.encode(self)
-  }
-}
-
-extension ObjectModel {
-  init(_ stored: StoredSchema, path: String?) throws {
-    do {
-      try self.init(entities: stored.entities)
-    } catch let error as ModelError {
-      throw StoreError(
-        .damaged, path: path, detail: "in its model, \(error.entity) \(error.problem)")
-    }
   }
 }

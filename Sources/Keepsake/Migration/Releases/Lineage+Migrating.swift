@@ -1,19 +1,4 @@
-import Foundation
-
-/// The models that a store has left behind, by which an earlier release of the program is recognised.
-struct Lineage: Codable, Hashable, Sendable {
-  struct Model: Codable, Hashable, Sendable {
-    let digest: UInt32
-    /// Whether every migration since has only added to it.
-    var isContained: Bool
-  }
-
-  /// Oldest first.
-  private(set) var models: [Model] = []
-
-  /// The defaults of the attributes, and of the fields within them, that a contained model lacks.
-  private(set) var defaults: [String: RecordedDefault] = [:]
-
+extension Lineage {
   func model(_ schema: StoredSchema) -> Model? {
     guard !models.isEmpty else { return nil }
     let digest = schema.digest
