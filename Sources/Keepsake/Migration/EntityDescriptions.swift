@@ -14,6 +14,17 @@ extension [EntityDescription] {
     named(item.entity)?.relationship(item.property)
   }
 
+  /// The full name of each attribute, and of each part within one.
+  var attributeAndFieldNames: [String] {
+    flatMap { entity in
+      entity.attributes.flatMap { attribute in
+        (attribute.shape?.parts.keys.map { $0 } ?? [""]).map {
+          "\(entity.name).\(attribute.name)\($0)"
+        }
+      }
+    }
+  }
+
   /// The other side of a relationship.
   func inverse(of item: SchemaItem) -> SchemaItem? {
     relationship(item).flatMap { side in side.inverse.map { SchemaItem(side.destination, $0) } }

@@ -9,6 +9,10 @@ extension Migrator {
       let name = SchemaItem(item.entity.unretired, item.property?.unretired)
       plan.obstacles.append(.wouldDrop(name.description))
     }
+    for item in transition.leftovers
+    where try !isForward && current.attribute(item) != nil && holdsData(SchemaItem(item.entity)) {
+      emptied.insert(item.description)
+    }
     suggestRenames(in: transition)
     for conversion in transition.conversions
     where try (!conversion.isInferred || (conversion.losesOrder && !isForward))

@@ -10,7 +10,8 @@ extension Migrator {
         if converted[item] != nil, attribute.type == .codable, old == attribute.shape { old = nil }
         guard
           var review = ValueReview(
-            item, was: old, in: request.model, replacesNil: isForward || converted[item] != nil)
+            item, was: old, in: request.model, replacesNil: isForward || converted[item] != nil,
+            emptied: emptied)
         else { continue }
         guard !options.assumesData else {
           assumeValues(for: review, isKnown: old != nil)
@@ -25,10 +26,10 @@ extension Migrator {
           row.values[column] = value
         }
         plan.obstacles += review.droppedFields.sorted().map { .wouldDrop("\(item)\($0)") }
-        if review.isNarrowed && converted[item] == nil {
-          plan.obstacles.append(.wouldConvert(item.description))
+        plan.note(review, isDeclared: converted[item] != nil)
+        for change in review.changes where change.kind == .lostField && !isForward {
+          emptied.insert("\(item)\(change.path)")
         }
-        plan.note(misfitsOf: review)
       }
     }
   }
@@ -93,7 +94,11 @@ extension ValueShape {
 }
 
 extension MigrationPlan {
-  mutating func note(misfitsOf review: ValueReview) {
+  /// - Parameters:
+  ///   - review: The review of an attribute's values.
+  ///   - isDeclared: Whether a stage has converted the attribute.
+  mutating func note(_ review: ValueReview, isDeclared: Bool) {
+    if review.isNarrowed && !isDeclared { obstacles.append(.wouldConvert(review.item.description)) }
     guard !review.misfits.isEmpty else { return }
     obstacles.append(.doesNotFit(review.item.description, objects: review.misfits))
     if let hint = review.hint { hints.append(hint) }

@@ -26,6 +26,8 @@ final class Migrator {
   /// Whether the model is known to be of a later release than the store's. Only then may it replace nil or
   /// forget an order unasked: going back to an earlier release looks just the same.
   let isForward: Bool
+  /// See ``Lineage/emptied``.
+  var emptied: Set<String>
   /// Whether objects have changed in ways that the store's history does not tell.
   var outdatesHistory = false
   private var progress = (fraction: 0.0, stage: String?.none)
@@ -37,6 +39,7 @@ final class Migrator {
     self.options = options
     current = stored.entities
     plan = MigrationPlan(from: stored, to: request.schema)
+    emptied = Set(stored.lineage?.emptied ?? [])
     let knowsLastStage = stored.stages.last.map(request.schema.stages.contains) ?? true
     isForward =
       stored.lineage?.model(request.schema) == nil
@@ -74,6 +77,8 @@ final class Migrator {
       entities: request.schema.entities, stages: stored.stages + plan.stages)
     schema.lineage = (stored.lineage ?? Lineage()).migrated(
       from: stored, to: schema, isForward: isForward)
+    let absent = emptied.subtracting(schema.entities.attributeAndFieldNames)
+    schema.lineage?.emptied = absent.isEmpty ? nil : absent.sorted()
     try session.transaction.record(schema)
   }
 
@@ -102,6 +107,7 @@ final class Migrator {
 
     let defaulted = transition.additions.filter {
       current.attribute($0)?.makePartDefault().isNull == false
+        && !(emptied.contains($0.description) && transition.new.attribute($0)?.needsValue == false)
     }
     for (entity, items) in Dictionary(grouping: defaulted, by: \.entity) {
       try session.fill(items.compactMap(\.property), of: entity)

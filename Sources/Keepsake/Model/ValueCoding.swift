@@ -10,8 +10,8 @@ protocol ValueCoding: FieldAccess {
   /// It is a requirement so that each type has its own specialised copy.
   static func decoder<Wanted>(for type: Wanted.Type) -> (@Sendable (StoredValue) -> Wanted?)?
 
-  /// For an enum with raw values, all that it can store.
-  static var cases: [StoredValue]? { get }
+  /// For an enum with raw values, all that it can store, with the names of the cases if they can be told.
+  static var cases: [(value: StoredValue, name: String?)]? { get }
 
   /// What is inside the type, or nil if it can hold every value of its attribute type.
   static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape?
@@ -24,7 +24,7 @@ protocol ValueCoding: FieldAccess {
 }
 
 extension ValueCoding {
-  static var cases: [StoredValue]? { nil }
+  static var cases: [(value: StoredValue, name: String?)]? { nil }
   static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape? { nil }
   static func shape(reading json: JSON) -> ValueShape? { nil }
   static func decodingError(_ stored: StoredValue) -> (any Error)? { nil }
@@ -168,8 +168,13 @@ where Value.RawValue: ValueCoding, Value.RawValue.Value == Value.RawValue {
     return Value(rawValue: raw)
   }
 
-  static var cases: [StoredValue]? {
-    enumCases(of: Value.self, hasValues: true)?.map { Value.RawValue.encode($0.rawValue) }
+  static var cases: [(value: StoredValue, name: String?)]? {
+    enumCases(of: Value.self, hasValues: true)?.map { value in
+      // A description of its own may be in the user's language.
+      let describesItself =
+        value is any CustomStringConvertible || value is any CustomDebugStringConvertible
+      return (Value.RawValue.encode(value.rawValue), describesItself ? nil : "\(value)")
+    }
   }
 
   static func shape(makeDefault: @escaping @Sendable () -> StoredValue) -> ValueShape? {

@@ -9,6 +9,10 @@ struct Lineage: Codable, Hashable, Sendable {
   /// Oldest first.
   var models: [Model] = []
 
+  /// The attributes and fields that were nil everywhere, and were dropped by what may have been an earlier
+  /// release. If they come back, they are nil again.
+  var emptied: [String]?
+
   /// The defaults of the attributes, and of the fields within them, that a contained model lacks.
   var defaults: [String: RecordedDefault] = [:]
 }

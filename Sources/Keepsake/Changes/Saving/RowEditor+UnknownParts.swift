@@ -40,7 +40,7 @@ extension ColumnSchema {
       !isSame(seen, stored), !isSame(seen, edited), let before = JSON(stored: stored),
       let seen = JSON(stored: seen), let after = JSON(stored: edited)
     else { return nil }
-    let whole = shape.keepingUnknownParts(of: before, seenAs: seen, in: after)
+    let whole = UnknownParts(of: before, seenAs: seen, shape: shape).added(to: after)
     // A decoder of one's own may prefer an old key to the one that has just been written.
     return whole != after && isSame(coding.rewritten(whole.stored), coding.rewritten(edited))
       ? whole : nil

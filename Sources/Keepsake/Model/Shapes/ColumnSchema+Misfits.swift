@@ -25,6 +25,16 @@ extension ColumnSchema {
     }
   }
 
+  /// The path of the field for want of which the attribute's Swift type cannot read a value.
+  func missingField(in stored: StoredValue, _ json: JSON) -> String? {
+    switch coding?.decodingError(stored) as? DecodingError {
+    case .keyNotFound(let key, let context):
+      shape.map { $0.path(of: key.stringValue, in: $0.locate(context.codingPath, in: json).path) }
+    case .valueNotFound(_, let context): shape?.locate(context.codingPath, in: json).path
+    default: nil
+    }
+  }
+
   private static func unknownCase(_ name: String, at path: String) -> String {
     "has the unknown case \(String(name.prefix(60)).debugDescription)"
       + (path.isEmpty ? "" : " in \(path.shownPath)")
@@ -37,12 +47,10 @@ extension ValueShape {
     var path = ""
     var value: JSON? = json
     for key in keys {
-      let home = home(of: path)
       var next = self.path(of: key.stringValue, in: path)
       var inner = value?.members[key.stringValue]
       if case .array(let elements) = value, let place = key.intValue {
-        let isKey = parts[home]?.kind == .dictionary && place.isMultiple(of: 2)
-        next = isKey ? home.keyPath : home.elementPath
+        next = self.path(ofElement: place, in: path)
         inner = elements.dropFirst(place).first
       }
       guard parts[next] != nil else { return (path, nil) }

@@ -75,6 +75,13 @@ enum JSON: Codable, Hashable, Sendable {
   }
 }
 
+extension [JSON] {
+  /// The entries of a dictionary that is stored as its keys and values in turn.
+  var entries: [(key: JSON, value: JSON)] {
+    stride(from: 1, to: count, by: 2).map { (self[$0 - 1], self[$0]) }
+  }
+}
+
 extension StoredValue {
   init(encodingAsJSON value: some Encodable) {
     // The encoder's own error is not passed on, because it prints the value.

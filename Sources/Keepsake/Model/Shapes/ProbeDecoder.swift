@@ -1,14 +1,14 @@
 /// The decoder that a ``ShapeProbe`` gives to one type, which passes each request on to the probe.
 final class ProbeDecoder: Decoder {
-  let codingPath: [any CodingKey] = []
+  var codingPath: [any CodingKey] { place.codingPath }
   let userInfo: [CodingUserInfoKey: Any] = [:]
 
-  /// The number of cases, if the type has asked which it is, as an enum does.
+  /// The number of cases if the type has asked which it is, as an enum does, or of lengths to try.
   private(set) var choiceCount = 0
 
   private let probe: ShapeProbe
   private let place: ShapeProbe.Place
-  /// The case to answer with.
+  /// The one to answer with.
   private let choice: Int
 
   init(probe: ShapeProbe, place: ShapeProbe.Place, choice: Int = 0) {
@@ -26,24 +26,26 @@ final class ProbeDecoder: Decoder {
   }
 
   func unkeyedContainer() -> any UnkeyedDecodingContainer {
-    probe.note(place.path) { $0.kind = .array }
-    return Unkeyed(probe: probe, place: place)
+    probe.note(place.path, is: .array)
+    if place.example == nil { choiceCount = 4 }
+    return Unkeyed(probe: probe, place: place, count: place.example?.elements.count ?? choice + 1)
   }
 
   func singleValueContainer() -> any SingleValueDecodingContainer {
     var inner = place
-    inner.mayInvent = false
+    inner.mayInventText = false
     return Single(probe: probe, place: inner)
   }
 
   private struct Keyed<Key: CodingKey>: KeyedDecodingContainerProtocol {
     let decoder: ProbeDecoder
-    let codingPath: [any CodingKey] = []
+    var codingPath: [any CodingKey] { decoder.codingPath }
     private var probe: ShapeProbe { decoder.probe }
 
-    /// The compiler's keys are an enum with no raw values.
-    private var hasCompilersKeys: Bool {
-      !(Key.self is any RawRepresentable.Type) && MemoryLayout<Key>.size <= 2
+    /// Whether a decoder is likely to switch on it. The compiler's own keys have no raw values.
+    private func tellsKind(_ key: Key) -> Bool {
+      Key.self is any RawRepresentable.Type
+        && ["type", "kind"].contains(where: key.stringValue.lowercased().hasSuffix)
     }
 
     var allKeys: [Key] {
@@ -59,7 +61,7 @@ final class ProbeDecoder: Decoder {
       let name = key.stringValue
       var place = ShapeProbe.Place(
         path: outer.path.fieldPath(name), example: outer.example?.members[name],
-        mayInvent: hasCompilersKeys && !probe.isFaithful)
+        mayInventText: !tellsKind(key), codingPath: codingPath + [key])
       if let make = outer.makeDefault { place.makeDefault = { make()?.members[name]?.value } }
       return place
     }
@@ -106,21 +108,21 @@ final class ProbeDecoder: Decoder {
     }
   }
 
-  /// It holds the example's elements. With none, it seems to hold one, so that the type names it.
   private struct Unkeyed: UnkeyedDecodingContainer {
     let probe: ShapeProbe
     let place: ShapeProbe.Place
-    let codingPath: [any CodingKey] = []
+    let count: Int?
     var currentIndex = 0
 
-    var count: Int? { place.example?.elements.count }
-    var isAtEnd: Bool { currentIndex >= count ?? 1 }
+    var codingPath: [any CodingKey] { place.codingPath }
+    var isAtEnd: Bool { currentIndex == count }
 
     private mutating func next() throws -> ShapeProbe.Place {
       guard !isAtEnd else { throw ShapeProbe.NoValue() }
       currentIndex += 1
       return ShapeProbe.Place(
-        path: place.path.elementPath, example: place.example?.elements[currentIndex - 1])
+        path: place.path.elementPath, example: place.example?.elements[currentIndex - 1],
+        codingPath: codingPath)
     }
 
     mutating func decodeNil() -> Bool {
@@ -151,7 +153,7 @@ final class ProbeDecoder: Decoder {
   private struct Single: SingleValueDecodingContainer {
     let probe: ShapeProbe
     let place: ShapeProbe.Place
-    let codingPath: [any CodingKey] = []
+    var codingPath: [any CodingKey] { place.codingPath }
 
     func decodeNil() -> Bool { place.example == .null }
     func decode<T: Decodable>(_ type: T.Type) throws -> T { try probe.value(type, at: place) }

@@ -5,6 +5,8 @@ struct ShapeChange {
     case lostField
     case gainedCase(String)
     case lostCase(String)
+    /// The raw value that a case had now stands for another, though that case is still there.
+    case renumberedCase(String, was: String)
     case retyped(from: ValueShape.Kind, to: ValueShape.Kind)
     case becameOptional
     case becameRequired
@@ -24,7 +26,7 @@ struct ShapeChange {
     case .gainedCase, .becameOptional: true
     case .retyped(let old, let new):
       (old, new) == (.set, .array) || old.type.flatMap { new.type.map($0.fitsInPlace) } == true
-    case .lostField, .lostCase, .becameRequired, .becameEnum, .unclear: false
+    case .lostField, .lostCase, .renumberedCase, .becameRequired, .becameEnum, .unclear: false
     }
   }
 
@@ -52,6 +54,7 @@ struct ShapeChange {
     case .lostField: "lost the field \(path.shownPath)"
     case .gainedCase(let name): "gained the case \(name)\(place)"
     case .lostCase(let name): "lost the case \(name)\(place)"
+    case .renumberedCase(let name, _): "renumbered the case \(name)\(place)"
     case .retyped(let old, let new): "changed from \(old.rawValue) to \(new.rawValue)\(place)"
     case .becameOptional: "became optional\(place)"
     case .becameRequired: "became non-optional\(place)"
@@ -67,10 +70,9 @@ extension ValueShape {
     guard self != new else { return [] }
     return Set(parts.keys).union(new.parts.keys).sorted().flatMap { path -> [ShapeChange] in
       if let parent = path.parentPath {
-        // A key with a dot in it makes a path whose parent is in neither.
         let (before, after) = (parts[parent]?.kind, new.parts[parent]?.kind)
         let areLists = [before, after].allSatisfy { $0 == .array || $0 == .set }
-        guard areLists || (before == after && (before != nil || parts[parent] == new.parts[parent]))
+        guard areLists || (before != nil && before == after)
         else { return [] }
       }
       switch (parts[path], new.parts[path]) {
@@ -78,7 +80,7 @@ extension ValueShape {
         return before.changes(to: after).map { ShapeChange(path: path, kind: $0) }
       case (let before, let after) where (before ?? after)?.kind == .enumCase:
         let kind: ShapeChange.Kind =
-          before == nil ? .gainedCase(path.partName) : .lostCase(path.partName)
+          before == nil ? .gainedCase(path.fieldKey) : .lostCase(path.fieldKey)
         return [ShapeChange(path: path.parentPath ?? "", kind: kind)]
       case _ where !path.isFieldPath: return [ShapeChange(path: path, kind: .unclear)]
       case (nil, let after):
@@ -107,6 +109,12 @@ extension ValueShape.Part {
     }
     guard let newCases = new.cases else { return changes }
     guard let cases else { return changes + [.becameEnum] }
+    let numbers = Dictionary(zip(new.names ?? [], newCases)) { first, _ in first }
+    for (name, number) in zip(names ?? [], cases) where newCases.contains(number) {
+      if let now = numbers[name], now != number {
+        changes.append(.renumberedCase(name, was: number))
+      }
+    }
     return changes + Set(cases).subtracting(newCases).sorted().map { .lostCase($0) }
       + Set(newCases).subtracting(cases).sorted().map { .gainedCase($0) }
   }

@@ -3,9 +3,9 @@ import Foundation
 /// Learns the shape of a type by letting it decode, and noting what it asks for.
 ///
 /// A decoder goes on to its next field only once it has a value for the last. That comes from an example,
-/// such as the attribute's default, or is a real case of an enum. Failing those it is made up, but only
-/// for a type that leaves its keys to the compiler: one with keys of its own may have a decoder of its
-/// own, which could trap on nonsense. What cannot be reached is known by its key alone.
+/// such as the attribute's default, or is a real case of an enum. Failing those it is made up, except for
+/// text that a decoder is likely to parse or switch on, and so could trap on. What cannot be reached is known
+/// by its key alone.
 final class ShapeProbe {
   /// Where a value is asked for.
   struct Place {
@@ -13,7 +13,8 @@ final class ShapeProbe {
     /// A real value, if there is one.
     var example: JSON?
     var makeDefault: (@Sendable () -> JSON?)?
-    var mayInvent = false
+    var mayInventText = false
+    var codingPath: [any CodingKey] = []
   }
 
   /// A decoder has asked for a value that the probe does not have.
@@ -25,8 +26,15 @@ final class ShapeProbe {
   private var shape = ValueShape()
   /// The types that are being decoded, outermost first.
   private var open: [(type: any Decodable.Type, path: String)] = []
+  /// A value of each type so far, for when one holds itself. Some of Foundation's take no made-up text.
+  private var values: [ObjectIdentifier: Any] = [
+    ObjectIdentifier(TimeZone.self): TimeZone.gmt,
+    ObjectIdentifier(Calendar.self): Calendar(identifier: .gregorian),
+  ]
+  /// The types that were asked for within themselves before there was a value of them.
+  private var awaited: Set<ObjectIdentifier> = []
   /// Whether the example is a stored value, which must lead the decoder just where it would.
-  let isFaithful: Bool
+  private let isFaithful: Bool
 
   /// Returns the shape of a type, given the default of the attribute that has it.
   static func shape(of type: any Decodable.Type, makeDefault: @escaping @Sendable () -> StoredValue)
@@ -52,6 +60,10 @@ final class ShapeProbe {
     edit(&shape.parts[path, default: ValueShape.Part()])
   }
 
+  func note(_ path: String, is kind: ValueShape.Kind) {
+    note(path) { $0.kind = $0.kind == nil || $0.kind == kind ? kind : .mixed }
+  }
+
   /// Notes the shape of a type, and returns a value of it.
   func value<T: Decodable>(_ type: T.Type, at place: Place) throws -> T {
     var place = place
@@ -63,7 +75,9 @@ final class ShapeProbe {
     }
     if !isFaithful { place.example = place.example ?? place.makeDefault?() }
     let made = explore(type, at: place)
-    guard let value = (try? place.example?.decoded(as: type)) ?? made else { throw NoValue() }
+    guard let value = (try? place.example?.decoded(as: type)) ?? (isFaithful ? nil : made) else {
+      throw NoValue()
+    }
     return value
   }
 
@@ -74,35 +88,42 @@ final class ShapeProbe {
       return plainValue(coding, at: place)
     }
     if let container = type as? any ProbedContainer.Type {
-      container.explore(at: place, with: self)
-      return place.mayInvent ? container.empty as? T : nil
+      return container.explore(at: place, with: self) as? T
     }
+    let id = ObjectIdentifier(type)
     if let outer = open.first(where: { $0.type == type }) {
       note(place.path) { ($0.kind, $0.sameAs) = (.object, outer.path) }
-      return nil
+      if values[id] == nil { awaited.insert(id) }
+      return values[id] as? T
     }
     open.append((type, place.path))
     defer { open.removeLast() }
-    // An enum with associated values is decoded once for each case.
-    var made: T?
+    decodeEachChoice(of: type, at: place)
+    if awaited.remove(id) != nil, values[id] != nil { decodeEachChoice(of: type, at: place) }
+    return values[id] as? T
+  }
+
+  /// An enum with associated values is decoded once for each case, and a list for each of a few lengths.
+  private func decodeEachChoice<T: Decodable>(of type: T.Type, at place: Place) {
     var choice = 0
     var decoder: ProbeDecoder
     repeat {
       decoder = ProbeDecoder(probe: self, place: place, choice: choice)
       let value = try? T(from: decoder)
-      made = made ?? value
+      if let value, values[ObjectIdentifier(type)] == nil { values[ObjectIdentifier(type)] = value }
       choice += 1
     } while choice < decoder.choiceCount
-    return made
   }
 
   /// Notes a type that is stored as a number or as text, or has such a raw value.
   private func plainValue<T: Decodable>(_ coding: any ValueCoding.Type, at place: Place) -> T? {
     let type = coding.attributeType
     let cases = coding.cases
-    note(place.path) { $0 = ValueShape.Part(type, cases: cases, isOptional: $0.isOptional) }
-    if let first = cases?.first { return StoredValue.decoder(for: T.self)(first) }
-    guard place.mayInvent else { return nil }
+    let part = ValueShape.Part(type, cases: cases)
+    note(place.path, is: ValueShape.Kind(rawValue: type.rawValue))
+    note(place.path) { if $0.kind == part.kind { ($0.cases, $0.names) = (part.cases, part.names) } }
+    if let first = cases?.first { return StoredValue.decoder(for: T.self)(first.value) }
+    guard type != .string || place.mayInventText else { return nil }
     // Where a number or a text is checked at all, 1 passes most often.
     let invented =
       type.isNumber || type == .string
@@ -113,68 +134,13 @@ final class ShapeProbe {
 }
 
 extension ValueShape.Part {
-  init(_ type: AttributeType, cases: [StoredValue]?, isOptional: Bool = false) {
-    self.init(
-      kind: ValueShape.Kind(rawValue: type.rawValue), isOptional: isOptional,
-      cases: cases?.map { $0.plainText(as: type) }.sorted())
-  }
-}
-
-/// A type that holds others and may hold none, so that it has a value even where they have not.
-private protocol ProbedContainer {
-  static var empty: Self { get }
-  static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe)
-}
-
-extension ShapeProbe {
-  /// Notes a collection, having tried each of its example's elements.
-  fileprivate func note<Element: Decodable>(
-    _ kind: ValueShape.Kind, of _: Element.Type, at path: String, examples: [JSON]
-  ) {
-    note(path) { $0.kind = kind }
-    for example in examples.isEmpty ? [nil] : examples.map(Optional.some) {
-      _ = try? value(Element.self, at: Place(path: path.elementPath, example: example))
+  init(_ type: AttributeType, cases: [(value: StoredValue, name: String?)]?) {
+    let sorted = cases?.map { (raw: $0.value.plainText(as: type), name: $0.name) }.sorted {
+      $0.raw < $1.raw
     }
-  }
-}
-
-extension Optional: ProbedContainer where Wrapped: Decodable {
-  fileprivate static var empty: Self { nil }
-
-  fileprivate static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) {
-    var inner = place
-    inner.example = place.example?.value
-    _ = try? probe.value(Wrapped.self, at: inner)
-    probe.note(place.path) { $0.isOptional = true }
-  }
-}
-
-extension Array: ProbedContainer where Element: Decodable {
-  fileprivate static var empty: Self { [] }
-
-  fileprivate static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) {
-    probe.note(.array, of: Element.self, at: place.path, examples: place.example?.elements ?? [])
-  }
-}
-
-extension Set: ProbedContainer where Element: Decodable {
-  fileprivate static var empty: Self { [] }
-
-  fileprivate static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) {
-    probe.note(.set, of: Element.self, at: place.path, examples: place.example?.elements ?? [])
-  }
-}
-
-extension Dictionary: ProbedContainer where Key: Decodable, Value: Decodable {
-  fileprivate static var empty: Self { [:] }
-
-  fileprivate static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) {
-    // With keys other than text and integers, it is an array of keys and values in turn.
-    let flat = place.example?.elements ?? []
-    let values =
-      Swift.stride(from: 1, to: flat.count, by: 2).map { flat[$0] }
-      + (place.example?.members.map(\.value) ?? [])
-    probe.note(.dictionary, of: Value.self, at: place.path, examples: values)
-    _ = try? probe.value(Key.self, at: ShapeProbe.Place(path: place.path.keyPath))
+    let names = sorted?.compactMap(\.name)
+    self.init(
+      kind: ValueShape.Kind(rawValue: type.rawValue), cases: sorted?.map(\.raw),
+      names: type.isNumber && names?.count == sorted?.count ? names : nil)
   }
 }

@@ -6,8 +6,9 @@ extension ValueShape {
     body(path, &json)
     switch json {
     case .array(var elements):
-      let inner = home(of: path).elementPath
-      for place in elements.indices { visit(&elements[place], at: inner, body) }
+      for place in elements.indices {
+        visit(&elements[place], at: self.path(ofElement: place, in: path), body)
+      }
       json = .array(elements)
     case .object(var members):
       for place in members.indices {
@@ -60,7 +61,7 @@ extension ValueShape {
     visit(&json) { path, value in
       guard case .object(var members) = value, let fields = byParent[home(of: path)]
       else { return }
-      for field in fields { edit(field, &members[field.partName]) }
+      for field in fields { edit(field, &members[field.fieldKey]) }
       value = .object(members)
     }
     return json

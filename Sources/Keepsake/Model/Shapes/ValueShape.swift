@@ -1,3 +1,5 @@
+import Foundation
+
 /// What is inside the type of an attribute: the fields of a Codable value, and the cases of an enum.
 ///
 /// A store records it, so that a change is seen without reading any object. It holds no stored value.
@@ -11,6 +13,8 @@ struct ValueShape: Hashable, Sendable {
     var isOptional = false
     /// The raw values of an enum, in order.
     var cases: [String]?
+    /// For an enum of numbers, the name that goes with each, since inserting a case renumbers the rest.
+    var names: [String]?
     /// For a type within itself, the path at which it is described.
     var sameAs: String?
   }
@@ -20,6 +24,8 @@ struct ValueShape: Hashable, Sendable {
     static let object = Kind(rawValue: "object")
     /// One case of an enum that has no raw values. Its associated values are its fields.
     static let enumCase = Kind(rawValue: "case")
+    /// Its decoder tries one kind after another.
+    static let mixed = Kind(rawValue: "mixed")
     static let array = Kind(rawValue: "array")
     static let set = Kind(rawValue: "set")
     static let dictionary = Kind(rawValue: "dictionary")
@@ -51,6 +57,13 @@ struct ValueShape: Hashable, Sendable {
     return parts[home]?.kind == .dictionary ? home.elementPath : home.fieldPath(key)
   }
 
+  /// The path of what a JSON array has at a place.
+  func path(ofElement place: Int, in array: String) -> String {
+    let home = home(of: array)
+    return parts[home]?.kind == .dictionary && place.isMultiple(of: 2)
+      ? home.keyPath : home.elementPath
+  }
+
   /// Forgets a part, and all within it.
   mutating func remove(_ path: String) {
     parts = parts.filter { $0.key != path && !$0.key.isWithin(path) }
@@ -69,7 +82,16 @@ extension ValueShape: Codable {
 extension String {
   var elementPath: String { self + "[]" }
   var keyPath: String { self + "[key]" }
-  func fieldPath(_ key: String) -> String { "\(self).\(key)" }
+
+  /// What has a meaning in a path is percent-encoded in a key.
+  func fieldPath(_ key: String) -> String {
+    let isPlain = !key.utf8.contains { ".[]%".utf8.contains($0) }
+    return
+      "\(self).\(isPlain ? key : key.addingPercentEncoding(withAllowedCharacters: .alphanumerics) ?? key)"
+  }
+
+  /// The key of the field that has this path.
+  var fieldKey: String { partName.removingPercentEncoding ?? partName }
 
   var isFieldPath: Bool { !isEmpty && !hasSuffix("]") }
 

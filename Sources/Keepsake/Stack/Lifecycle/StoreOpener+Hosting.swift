@@ -20,7 +20,7 @@ extension StoreOpener {
     for (member, own) in zip(members.map(\.description), hosted) {
       guard let own else { continue }
       let opener = StoreOpener(member.readOnly(), model: model, entities: Set(own.map(\.name)))
-      for review in try opener.reviewValues() { plan.note(misfitsOf: review) }
+      for review in try opener.reviewValues() { plan.note(review, isDeclared: false) }
       guard !plan.obstacles.isEmpty else { continue }
       plan.differences = request.model.differences(from: model)
       guard member.options.isReadOnly else { break }
