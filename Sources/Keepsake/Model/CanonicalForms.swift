@@ -12,8 +12,18 @@ extension String {
 
   /// Whether a quick look shows the text to be in NFC. Asking Foundation takes 100 times as long.
   var isPlainlyNFC: Bool {
-    // The first combining mark, U+0300, starts with the byte 0xCC.
-    highestByte < 0xCC || unicodeScalars.allSatisfy(\.isPlainlyNFC)
+    // The first combining mark, U+0300, starts with the byte 0xCC, and only first bytes are as high.
+    guard highestByte >= 0xCC else { return true }
+    // unsafe: a string's bytes are valid UTF-8, so those of each scalar are all there.
+    return utf8.withContiguousStorageIfAvailable { bytes in
+      for start in bytes.indices where bytes[start] >= 0xCC {
+        let length = (~bytes[start]).leadingZeroBitCount
+        var value = UInt32(bytes[start] & (0x7F &>> length))
+        for next in 1..<length { value = value << 6 | UInt32(bytes[start + next] & 0x3F) }
+        if Unicode.Scalar(value)?.isPlainlyNFC != true { return false }
+      }
+      return true
+    } ?? unicodeScalars.allSatisfy(\.isPlainlyNFC)
   }
 
   var isASCII: Bool { highestByte < 0x80 }

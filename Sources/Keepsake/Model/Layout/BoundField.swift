@@ -28,6 +28,11 @@ struct BoundField: Sendable {
       self.fields = fields
     }
 
+    @inline(never)
+    func arePresent(in base: UnsafeRawPointer) -> Bool {
+      fields.allSatisfy { !$0.load(from: base).isNull }
+    }
+
     static func lasting(_ fields: [BoundField]) -> Unmanaged<FieldList> {
       let key = fields.flatMap { [$0.offset, Int(bitPattern: ObjectIdentifier($0.access))] }
       return all.withLock { all in
@@ -75,6 +80,7 @@ struct BoundField: Sendable {
     }
     if shortcut == .withinOptional, !exists(in: a) || !exists(in: b) { return false }
     return switch size {
+    case 1: (a + offset).load(as: UInt8.self) == (b + offset).load(as: UInt8.self)
     case 8: word(a, 0) == word(b, 0)
     case 16: word(a, 0) == word(b, 0) && word(a, 8) == word(b, 8)
     default: memcmp(a + offset, b + offset, size) == 0
@@ -105,14 +111,24 @@ struct BoundField: Sendable {
     return load(from: base)
   }
 
-  @inline(never)
+  @inline(always)
   private func exists(in base: UnsafeRawPointer) -> Bool {
-    enclosing?.takeUnretainedValue().fields.allSatisfy { !$0.load(from: base).isNull } ?? true
+    enclosing?.takeUnretainedValue().arePresent(in: base) ?? true
   }
 
   /// Returns false if the value does not fit the field.
-  @inline(always)
   func store(_ value: StoredValue, at base: UnsafeMutableRawPointer) -> Bool {
+    // A part that needs a value and has none stays at its default.
+    if !exists(in: base) || (enclosing != nil && value.isNull && !isOptional) { return true }
+    return access.store(value, at: base + offset, isOptional: isOptional)
+  }
+
+  /// Does what `store` does for the commonest types and values, and returns false for the others.
+  ///
+  /// - Parameter value: Is passed by address, so that only its payload is ever copied.
+  @inline(always)
+  func storeIfCommon(_ value: UnsafePointer<StoredValue>, at base: UnsafeMutableRawPointer) -> Bool
+  {
     let field = base + offset
     func put<Value>(_ value: consuming Value) -> Bool {
       if isOptional {
@@ -122,27 +138,34 @@ struct BoundField: Sendable {
       }
       return true
     }
-    // A part that needs a value and has none stays at its default.
-    if shortcut == .withinOptional, !exists(in: base) || (value.isNull && !isOptional) {
-      return true
-    }
-    switch value {
-    case .integer(let number):
-      if shortcut == .int, let number = Int(exactly: number) { return put(number) }
-      if shortcut == .link {
+    switch shortcut {
+    case .int:
+      if case .integer(let number) = value.pointee, let number = Int(exactly: number) {
+        return put(number)
+      }
+    case .bool:
+      if case .integer(let number) = value.pointee, number == 0 || number == 1 {
+        return put(number == 1)
+      }
+    case .link:
+      if case .integer(let number) = value.pointee {
         field.storeBytes(of: number, as: Int64?.self)
         return true
       }
-      if shortcut == .bool && (number == 0 || number == 1) { return put(number == 1) }
-    case .real(let number):
-      if shortcut == .double { return put(number) }
-      if shortcut == .date { return put(Date(timeIntervalSinceReferenceDate: number)) }
-    case .text(let text):
-      if shortcut == .string { return put(text) }
-      return access.store(.text(text), at: field, isOptional: isOptional)
-    default: break
+    case .double: if case .real(let number) = value.pointee { return put(number) }
+    case .date:
+      if case .real(let number) = value.pointee {
+        return put(Date(timeIntervalSinceReferenceDate: number))
+      }
+    case .string:
+      if case .text(let text) = value.pointee { return put(text) }
+      if case .null = value.pointee, isOptional {
+        field.assumingMemoryBound(to: String?.self).pointee = nil
+        return true
+      }
+    case .none, .withinOptional: break
     }
-    return access.store(value, at: field, isOptional: isOptional)
+    return false
   }
 }
 

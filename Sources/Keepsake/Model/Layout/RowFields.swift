@@ -94,14 +94,26 @@ final class RowFields: Sendable {
 
   @usableFromInline
   func write(_ row: Row, only: ColumnSet?, at base: UnsafeMutableRawPointer) throws {
-    // Setting an embedded value gives all its parts their defaults.
-    let only = only.map(table.withParts)
-    try row.values.withUnsafeBufferPointer { [only] values in
-      for index in fields.indices where only?.contains(index) ?? true {
-        guard index < values.count, fields[index].store(values[index], at: base) else {
-          throw ObjectError(table, row.id, .unreadable(property: table.columns[index].name))
-        }
+    guard only == nil, row.values.count >= fields.count else {
+      // Setting an embedded value gives all its parts their defaults.
+      let only = only.map(table.withParts)
+      for column in fields.indices where only?.contains(column) ?? true {
+        try write(column, of: row, at: base)
       }
+      return
+    }
+    try row.values.withUnsafeBufferPointer { values in
+      guard let values = values.baseAddress else { return }
+      for column in fields.indices where !fields[column].storeIfCommon(values + column, at: base) {
+        try write(column, of: row, at: base)
+      }
+    }
+  }
+
+  @inline(never)
+  private func write(_ column: Int, of row: Row, at base: UnsafeMutableRawPointer) throws {
+    guard column < row.values.count, fields[column].store(row.values[column], at: base) else {
+      throw ObjectError(table, row.id, .unreadable(property: table.columns[column].name))
     }
   }
 

@@ -18,6 +18,21 @@ struct ResolvedQuery {
 /// does not matter. After such a failure the calculations are made here, as ``Evaluator`` defines them.
 @usableFromInline
 struct QueryRunner {
+  /// Tells a failure of the source from one of the code that takes its rows.
+  private struct Progress {
+    var given = 0
+    var taken = 0
+
+    mutating func give(
+      _ row: Row, _ values: [StoredValue], to body: (Row, [StoredValue]) throws -> Void
+    ) throws -> Bool {
+      given += 1
+      try body(row, values)
+      taken += 1
+      return true
+    }
+  }
+
   let source: any RowSource
 
   init(_ source: any RowSource) {
@@ -91,21 +106,15 @@ struct QueryRunner {
   private func forEach(
     _ request: FetchRequest, _ values: [Operand], _ body: (Row, [StoredValue]) throws -> Void
   ) throws {
-    var given = 0
-    var taken = 0
-    func give(_ row: Row, _ values: [StoredValue]) throws -> Bool {
-      given += 1
-      try body(row, values)
-      taken += 1
-      return true
-    }
+    var progress = Progress()
     do {
       try values.isEmpty
-        ? source.fetch(request) { try give($0, []) } : source.select(values, from: request, give)
-    } catch let error as QueryError where error.isArithmetic && given == taken {
+        ? source.fetch(request) { try progress.give($0, [], to: body) }
+        : source.select(values, from: request) { try progress.give($0, $1, to: body) }
+    } catch let error as QueryError where error.isArithmetic && progress.given == progress.taken {
       var rest = request
-      rest.offset = request.offset.addingWithoutOverflow(given)
-      rest.limit = request.limit.map { $0 - given }
+      rest.offset = request.offset.addingWithoutOverflow(progress.given)
+      rest.limit = request.limit.map { $0 - progress.given }
       try SplitFetch(source: source) { !Footprint($0).canFail }.run(rest, values) {
         try body($0, $1)
         return true

@@ -53,7 +53,7 @@ final class SQLRowLayout: Sendable {
       }
       done = count
     }
-    try respell(&row, as: statement)
+    if isRespelled(in: statement) { try respell(&row, as: statement) }
     return row
   }
 
@@ -64,17 +64,22 @@ final class SQLRowLayout: Sendable {
     row.id = statement.rowID
     // unsafe: a row has a value for each column of its table.
     row.values.withUnsafeMutableBufferPointer { values in
-      for (place, slot) in slots.enumerated() {
+      for place in slots.indices {
+        let slot = slots[place]
         values[slot.column] = statement.value(
           ofColumn: place, type: slot.type, isOptional: slot.isOptional)
       }
     }
-    try respell(&row, as: statement)
+    if isRespelled(in: statement) { try respell(&row, as: statement) }
     return row.values.storage == storage
   }
 
+  private func isRespelled(in statement: SQLiteStatement) -> Bool {
+    hasSpelling && !statement.isNull(at: Int32(truncatingIfNeeded: slots.count + 1))
+  }
+
   private func respell(_ row: inout Row, as statement: SQLiteStatement) throws {
-    guard hasSpelling,
+    guard
       case .blob(let json) = statement.value(ofColumn: slots.count, type: .data, isOptional: true)
     else { return }
     let spellings = try Self.spellings(in: json, of: row.id, in: table)

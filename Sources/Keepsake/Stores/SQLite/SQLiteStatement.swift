@@ -101,6 +101,8 @@ final class SQLiteStatement {
     isLent = false
   }
 
+  func isNull(at index: Int32) -> Bool { sqlite3_column_type(handle, index) == SQLITE_NULL }
+
   func integer(at index: Int32) -> Int64 { sqlite3_column_int64(handle, index) }
 
   @inline(always)
