@@ -73,9 +73,10 @@ public struct ChangeSet: Sendable {
       }
     }
     for number in entries.indices {
-      entries[number].inserted.sort()
-      entries[number].deleted.sort()
-      entries[number].updated.sort { $0.id < $1.id }
+      // Sorting even an empty array allocates.
+      if entries[number].inserted.count > 1 { entries[number].inserted.sort() }
+      if entries[number].deleted.count > 1 { entries[number].deleted.sort() }
+      if entries[number].updated.count > 1 { entries[number].updated.sort { $0.id < $1.id } }
     }
   }
 

@@ -30,7 +30,7 @@ extension ObjectGraph {
   ///
   /// A `deny` rule is judged when the context is saved.
   public func delete<T>(_ object: Managed<T>) throws {
-    try delete(objects: [object])
+    try delete(objects: CollectionOfOne<AnyManaged>(object))
   }
 
   /// Deletes objects, and applies their delete rules.
@@ -38,14 +38,13 @@ extension ObjectGraph {
     // A lazy sequence may itself edit objects, so it is gone through before anything is deleted.
     try operate { _ in
       var seen: Set<Int64> = []
-      try delete(
-        objects: Array(objects).filter { $0.owningGraph !== self || seen.insert($0.rowID).inserted }
-      )
+      let all: [AnyManaged] = Array(objects)
+      try delete(objects: all.filter { $0.owningGraph !== self || seen.insert($0.rowID).inserted })
     }
   }
 
   /// - Parameter objects: Different objects of one entity.
-  private func delete(objects: [AnyManaged]) throws {
+  private func delete(objects: some Collection<AnyManaged>) throws {
     try edit { editor in
       for object in objects { try object.check(belongsTo: self, mayBeDeleted: true) }
       guard let table = objects.first?.rowFields?.table, let operation else { return }

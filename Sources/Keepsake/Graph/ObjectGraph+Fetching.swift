@@ -7,7 +7,7 @@ extension ObjectGraph {
         return known.presence == .present ? known as? Managed<T> : nil
       }
       let maker = try ObjectMaker<T>(operation)
-      return try maker.row(id).map(maker.object)
+      return try maker.row(id).map { try maker.object(for: $0) }
     }
   }
 
@@ -97,7 +97,7 @@ extension ObjectGraph {
   func snapshot<T>(with id: ObjectID<T>) throws -> Snapshot<T>? {
     try operate { operation in
       let maker = try ObjectMaker<T>(operation)
-      return try maker.row(id).map(maker.snapshot)
+      return try maker.row(id).map { try maker.snapshot(of: $0) }
     }
   }
 

@@ -32,6 +32,7 @@ struct Property: Sendable {
 }
 
 /// Converts between an entity's struct and the rows of its table.
+@usableFromInline
 final class EntityBinding<T: Entity>: AnyEntityBinding {
   let table: TableSchema
   let hasTransients: Bool
@@ -41,7 +42,7 @@ final class EntityBinding<T: Entity>: AnyEntityBinding {
   private let codings: [String: any ValueCoding.Type]
   private let properties: [Property?]
   let rowFields: RowFields
-  let prototype = T()
+  @usableFromInline let prototype = T()
   private let hooks: [@Sendable (inout T, ObjectSave<T>) -> Void]
   private let checks: [(property: String?, message: String, isValid: @Sendable (T) -> Bool)]
 

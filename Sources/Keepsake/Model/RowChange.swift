@@ -46,6 +46,18 @@ extension StoreAPI {
       newImage = new
     }
 
+    /// - Parameter columns: At least one.
+    init(
+      updating id: Int64, in table: TableSchema, _ columns: ColumnSet, from old: StructCopy,
+      to new: StructCopy
+    ) {
+      self.table = table
+      self.id = id
+      self.columns = columns
+      oldImage = .copy(old)
+      newImage = .copy(new)
+    }
+
     var isInsertion: Bool { oldImage == nil }
     var isDeletion: Bool { newImage == nil }
     var key: RowKey { RowKey(table: table.number, id: id) }

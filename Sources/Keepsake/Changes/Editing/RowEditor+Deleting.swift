@@ -19,8 +19,10 @@ extension RowEditor {
   ///
   /// - Parameter base: Gives the state in which the row at an index was seen, if that may be older.
   func delete(_ deletions: [RowChange], base: (Int) -> Row? = { _ in nil }) throws {
-    reserveJournal(deletions.count)
-    for index in deletions.indices { try record(deletions[index], base: base(index)) }
+    for index in deletions.indices {
+      try record(deletions[index], base: base(index))
+      if index == 0 { expectMoreChanges(deletions.count - 1) }
+    }
     guard let table = deletions.first?.table, table.hasDeleteRules else { return }
     try applyDeleteRules(after: [
       table.number: deletions.compactMap(\.old).map { ($0, table.key($0.id)) }

@@ -153,5 +153,7 @@ extension RowEditor {
 
 extension Row {
   /// The value of a column of a link, all of which are integers.
-  func number(_ column: Int) -> Int64 { values[column].integer ?? 0 }
+  func number(_ column: Int) -> Int64 {
+    if case .integer(let number) = values[column] { number } else { 0 }
+  }
 }

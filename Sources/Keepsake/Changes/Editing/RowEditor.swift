@@ -58,12 +58,12 @@ final class RowEditor {
 
   /// Reads the store through something that gives the same rows.
   func readStore(through store: any RowSource) {
-    opened?.store = store
+    opened = opened?.reading(through: store)
   }
 
   /// The data with the changes so far. Let go of it before the next change, or that must copy.
   func source() throws -> any RowSource {
-    let lower = try opened?.source ?? base().source
+    let lower = try base().source
     let source = changes.isEmpty ? lower : Overlay(changes: changes, lower: lower)
     return readLog.map { LoggedRows(source: source, log: $0) } ?? source
   }
@@ -101,11 +101,12 @@ final class RowEditor {
   ///
   /// - Parameter base: The state from which the columns were set, if that may be older.
   func update(_ change: RowChange, base: Row? = nil, isShown: Bool = false) throws {
-    var change = change
-    if !isShown { change = change.table.completing(change) }
-    try record(change, base: base, isShown: isShown)
-    guard change.table.hasCoupledColumns, let new = change.new else { return }
-    try couple(change.columns, of: new, was: change.old, in: change.table)
+    func apply(_ change: RowChange) throws {
+      try record(change, base: base, isShown: isShown)
+      guard change.table.hasCoupledColumns, let new = change.new else { return }
+      try couple(change.columns, of: new, was: change.old, in: change.table)
+    }
+    try isShown ? apply(change) : apply(change.table.completing(change))
   }
 
   /// Sets the columns that a change does, though the row may have moved on since its old state.
@@ -163,9 +164,11 @@ final class RowEditor {
     if !change.isInsertion || base == nil { try log(change, isShown: isShown) }
   }
 
-  /// Makes room for many changes at once, which spares moving the journal again and again.
-  func reserveJournal(_ count: Int) {
-    if count > journal.count { journal.reserveCapacity(journal.count + count) }
+  /// Makes room for many changes like the last, which spares moving the lists again and again.
+  func expectMoreChanges(_ count: Int) {
+    guard count > journal.count, let table = journal.last?.table else { return }
+    journal.reserveCapacity(journal.count + count)
+    changes.edit(table) { $0.reserve(count) }
   }
 
   /// Drops the pending edit or the deletion of a stored row.

@@ -1,17 +1,15 @@
 /// The state beneath a context's pending changes: one state of the store, and over it the layers of
 /// changes that the context's ancestors have not saved yet.
-struct BaseState {
+final class BaseState {
   let reader: any StoreReader
 
   /// The store's rows: `reader`, or something that stands in front of it.
-  var store: any RowSource {
-    didSet { source = layers.reduce(store) { Overlay(changes: $1, lower: $0) } }
-  }
+  let store: any RowSource
 
   /// The rows with every layer laid over them.
-  private(set) var source: any RowSource
+  let source: any RowSource
 
-  private var layers: [PendingChanges] = []
+  private let layers: [PendingChanges]
   private let log: CommitLog?
   private let era: Int
   private let uncommittedSaves: Int
@@ -27,6 +25,22 @@ struct BaseState {
     self.uncommittedSaves = uncommittedSaves
     store = reader
     source = reader
+    layers = []
+  }
+
+  private init(_ other: BaseState, store: any RowSource, layers: [PendingChanges]) {
+    reader = other.reader
+    log = other.log
+    era = other.era
+    uncommittedSaves = other.uncommittedSaves
+    self.store = store
+    self.layers = layers
+    source = layers.reduce(store) { Overlay(changes: $1, lower: $0) }
+  }
+
+  /// The same state, with the store read through something that gives the same rows.
+  func reading(through store: any RowSource) -> BaseState {
+    BaseState(self, store: store, layers: layers)
   }
 
   func id() throws -> StateID {
@@ -41,15 +55,13 @@ struct BaseState {
   func adding(_ layer: inout PendingChanges) throws -> BaseState {
     guard !layer.isEmpty, try layer.receipt?.isPart(of: self) != true else { return self }
     try layer.rebase(on: self)
-    var result = self
+    var layers = layers
     if layers.count < Self.mostLayers {
-      result.layers.append(layer)
-      result.source = Overlay(changes: layer, lower: source)
+      layers.append(layer)
     } else {
-      result.layers[Self.mostLayers - 1].join(layer)
-      result.store = store
+      layers[Self.mostLayers - 1].join(layer)
     }
-    return result
+    return BaseState(self, store: store, layers: layers)
   }
 
   /// The saves that the store has received since one of its states, if they are all known.

@@ -35,6 +35,10 @@ final class PackedChanges: @unchecked Sendable {
     }
   }
 
+  func reserve(_ count: Int) {
+    if count > list.count { list.reserveCapacity(list.count + count) }
+  }
+
   /// Adds a change, and returns false if it does not belong at the end.
   func append(_ change: RowChange) -> Bool {
     guard !hasBeenQueried, list[list.count - 1].id < change.id else { return false }

@@ -46,12 +46,17 @@ extension PendingChanges {
     for table in tables where table.schema.role == .entity {
       let schema = table.schema
       guard let span = table.insertedSpan else { continue }
-      var request = FetchRequest(schema, where: schema.condition(nil, isWithin: span))
-      request.columns = ColumnSet()
-      try lower.forEach(request) { found in
+      func note(_ found: Row) throws {
         guard table.edits[found.id] == nil, let mine = table.rows[found.id] else { return }
         let taken = Edit(restoring: mine, over: try lower.row(found.id, in: schema))
         edit(schema) { $0.set(taken, for: found.id) }
+      }
+      if span.lowerBound == span.upperBound {
+        try lower.row(span.lowerBound, in: schema).map(note)
+      } else {
+        var request = FetchRequest(schema, where: schema.condition(nil, isWithin: span))
+        request.columns = ColumnSet()
+        try lower.forEach(request, note)
       }
     }
   }

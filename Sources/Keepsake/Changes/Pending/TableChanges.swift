@@ -73,6 +73,11 @@ struct TableChanges: Sendable {
     editTrees { $0.set(edit, for: id) }
   }
 
+  /// Makes room for many more changes, if they can still go in a list.
+  mutating func reserve(_ count: Int) {
+    if isKnownUniquelyReferenced(&packed) { packed?.reserve(count) }
+  }
+
   private mutating func pack(_ change: RowChange) -> Bool {
     if isKnownUniquelyReferenced(&packed) { return packed?.append(change) == true }
     guard packed == nil && ownTrees == nil else { return false }

@@ -20,7 +20,7 @@ struct SaveLevel: Sendable {
 }
 
 /// Changes that have been merged with, and found valid in, the state that they are saved to.
-struct PreparedSave: Sendable {
+final class PreparedSave: Sendable {
   /// The changes, based on that state.
   let changes: PendingChanges
   let rows: [RowChange]

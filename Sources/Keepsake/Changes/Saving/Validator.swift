@@ -53,24 +53,28 @@ struct Validator {
     let binding = model.binding(of: table)
     let constrained = table.columns.enumerated().filter { !$1.constraints.isEmpty }
     let checker = binding?.hasChecks == true ? binding : nil
-    for change in changes {
-      guard let image = change.newImage else { continue }
+    // Indexing, unlike iterating, does not copy each change.
+    for place in changes.indices {
+      guard let image = changes[place].newImage else { continue }
+      let id = changes[place].id
       // A stored row is within the limits, and stays so while only numbers change.
-      if change.isInsertion || change.columns.contains(where: { !image[$0].isSmall }) {
-        checkIsStorable(Row(id: change.id, values: image.values), in: table)
+      if changes[place].isInsertion
+        || changes[place].columns.contains(where: { !image[$0].isSmall })
+      {
+        checkIsStorable(Row(id: id, values: image.values), in: table)
       }
       for (column, schema) in constrained where !table.isWithinNil(column, in: { image[$0] }) {
         for constraint in schema.constraints {
           if let (reason, bound) = Self.breach(of: constraint, by: image[column], schema) {
             fail(
-              table, change.id, [schema.name], reason,
+              table, id, [schema.name], reason,
               allowed: constraint.allowed(for: schema.type), bound: bound)
           }
         }
       }
-      guard let checker, let row = change.new else { continue }
-      for (property, message) in try checker.failedChecks(of: row) {
-        fail(table, row.id, property.map { [$0] } ?? [], .failedCheck(message))
+      guard let checker else { continue }
+      for (property, message) in try checker.failedChecks(of: Row(id: id, values: image.values)) {
+        fail(table, id, property.map { [$0] } ?? [], .failedCheck(message))
       }
     }
   }

@@ -26,7 +26,6 @@ public class AnyManaged {
   // see has an unusual name.
   final let owningGraph: ObjectGraph
   @usableFromInline final let rowID: Int64
-  @usableFromInline final let reportsAccess: Bool
 
   /// Nil for an object that stands in for one that could not be had.
   final let rowFields: RowFields?
@@ -34,6 +33,9 @@ public class AnyManaged {
   // unchecked: these are only read or replaced whole, several times for each object that is fetched.
   @exclusivity(unchecked) final var state: State
   @exclusivity(unchecked) final var presence: Presence
+
+  // It fills the room after the last two, which makes an object a word shorter.
+  @usableFromInline final let reportsAccess: Bool
 
   /// The number of the last operation that read the object's row.
   @exclusivity(unchecked) final var lastReadIn = 0

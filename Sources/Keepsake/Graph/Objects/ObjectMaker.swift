@@ -3,14 +3,15 @@
 struct ObjectMaker<T: Entity> {
   @usableFromInline let operation: GraphOperation
   @usableFromInline let fields: RowFields
-  @usableFromInline let prototype: T
+  @usableFromInline let binding: EntityBinding<T>
 
-  @usableFromInline
+  @inlinable
   init(_ operation: GraphOperation) throws {
-    let binding = try operation.graph.model.binding(for: T.self)
     self.operation = operation
-    fields = binding.rowFields
-    prototype = binding.prototype
+    let found = try operation.binding(for: T.self)
+    fields = found.fields
+    // unsafe: the binding is that of this entity.
+    binding = unsafeDowncast(found.binding, to: EntityBinding<T>.self)
   }
 
   /// Transient defaults are made afresh, so that objects do not share an instance.
@@ -19,9 +20,9 @@ struct ObjectMaker<T: Entity> {
 
   @inlinable
   func value(from row: Row) throws -> T {
-    var value = fields.hasTransients ? transients(of: row.id) : prototype
+    var value = fields.hasTransients ? transients(of: row.id) : binding.prototype
     try fields.write(row, to: &value)
-    return value
+    return consume value
   }
 
   @inlinable
@@ -54,6 +55,7 @@ struct ObjectMaker<T: Entity> {
   @inlinable
   func map<Element>(_ query: Query<T>, _ make: (Row) throws -> Element) throws -> [Element] {
     var elements: [Element] = []
+    elements.reserveCapacity(query.likelyCount)
     try forEach(query) { row, _ in elements.append(try make(row)) }
     return elements
   }
@@ -64,13 +66,24 @@ struct ObjectMaker<T: Entity> {
     try operation.runner().forEach(query.resolved(resolver), body)
   }
 
-  @usableFromInline
-  func row(_ id: ObjectID<T>) throws -> Row? {
-    try operation.source().row(id.number, in: fields.table)
-  }
+  @inlinable
+  func row(_ id: ObjectID<T>) throws -> Row? { try operation.row(id.number, fields) }
 }
 
 extension GraphOperation {
+  // These two are not generic, since looking a type's metadata up takes longer than they do.
+
+  @usableFromInline
+  func binding(for type: any Entity.Type) throws -> (fields: RowFields, binding: AnyObject) {
+    let fields = try graph.model.rowFields(for: type)
+    return (fields, graph.model.bindings[fields.table.number])
+  }
+
+  @usableFromInline
+  func row(_ id: Int64, _ fields: RowFields) throws -> Row? {
+    try source().row(id, in: fields.table)
+  }
+
   /// Gives the function that makes the objects of one entity in an operation.
   @usableFromInline typealias MakeObjects = (GraphOperation) throws -> (Row) throws -> AnyManaged
 }

@@ -13,7 +13,7 @@ extension GraphOperation {
   /// Returns the instance that the graph has given out for a row, if any, having made it show that.
   @usableFromInline
   func knownObject(for row: Row, _ fields: RowFields) throws -> AnyManaged? {
-    guard let known = graph.objects[row.id, fields.table] else { return nil }
+    guard let known = objects[row.id, fields.table] else { return nil }
     if !isCurrent(known) {
       try known.show(row)
       register(known, fields)
@@ -25,7 +25,7 @@ extension GraphOperation {
   @usableFromInline
   func register(_ object: AnyManaged, _ fields: RowFields) {
     object.lastReadIn = number
-    graph.objects.add(object, in: fields.table)
+    objects.add(object, in: fields.table)
   }
 
   /// The last value that was set for an object with transient properties.
@@ -51,11 +51,13 @@ extension GraphOperation {
   private func copy(_ object: AnyManaged) -> StructCopy? {
     guard let fields = object.rowFields else { return nil }
     let number = fields.table.number
-    while copies.count <= number { copies.append(nil) }
-    if copies[number]?.isFull != false {
-      copies[number] = StructCopies(fields, after: copies[number])
+    if number < copies.count, let room = copies[number], !room.isFull {
+      return object.copyValue(into: room)
     }
-    return copies[number].flatMap(object.copyValue)
+    while copies.count <= number { copies.append(nil) }
+    let room = StructCopies(fields, after: copies[number])
+    copies[number] = room
+    return object.copyValue(into: room)
   }
 
   /// Brings the pending changes up to date with the objects.
@@ -63,8 +65,12 @@ extension GraphOperation {
     guard !unflushed.isEmpty else { return }
     loadCountedCollections()
     do {
-      editor.reserveJournal(unflushed.count)
-      for object in unflushed { try flush(object) }
+      var remaining = unflushed.count
+      for object in unflushed {
+        try flush(object)
+        remaining -= 1
+        if editor.journal.capacity < remaining { editor.expectMoreChanges(remaining) }
+      }
       unflushed.removeAll(keepingCapacity: true)
     } catch {
       fail(error)
@@ -83,25 +89,30 @@ extension GraphOperation {
       try editor.insert(row, in: table, isShown: true)
     case .edited(let stored, let earlier):
       guard let later = copy(object) else { return }
-      let change: RowChange?
       if fields.isLossless {
         object.state = .clean(nil)
-        change = RowChange(
-          table: table, id: object.rowID, old: .copy(earlier), new: .copy(later),
-          columns: earlier.columns(differingIn: later))
-      } else {
-        let base = Row(id: object.rowID, values: stored ?? earlier.values)
-        let (row, columns) = earlier.edit(base, to: later)
-        object.state = .clean(row.values)
-        change = RowChange(table: table, old: base, new: row, columns: columns)
+        let columns = earlier.columns(differingIn: later)
+        guard !columns.isEmpty else { return }
+        return try record(
+          RowChange(updating: object.rowID, in: table, columns, from: earlier, to: later),
+          of: object)
       }
-      if change != nil || fields.hasTransients { object.signal(change?.columns ?? ColumnSet()) }
-      if let change {
-        let isShown = standsForItsRow(object)
-        try isShown ? editor.update(change, isShown: true) : editor.update(madeToEarlierRow: change)
+      let base = Row(id: object.rowID, values: stored ?? earlier.values)
+      let (row, columns) = earlier.edit(base, to: later)
+      object.state = .clean(row.values)
+      if let change = RowChange(table: table, old: base, new: row, columns: columns) {
+        try record(change, of: object)
+      } else if fields.hasTransients {
+        object.signal(ColumnSet())
       }
     }
     guard fields.hasTransients else { return }
     editor.changes.edit(table) { $0.transients.set(object.erasedValue, for: object.rowID) }
+  }
+
+  private func record(_ change: RowChange, of object: AnyManaged) throws {
+    object.signal(change.columns)
+    try standsForItsRow(object)
+      ? editor.update(change, isShown: true) : editor.update(madeToEarlierRow: change)
   }
 }

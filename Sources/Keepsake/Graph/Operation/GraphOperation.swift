@@ -12,6 +12,7 @@ final class GraphOperation {
   }
 
   @usableFromInline let graph: ObjectGraph
+  let objects: IdentityMap
   let number: Int
   let editor: RowEditor
   var undoEffect = UndoEffect.addsStep
@@ -36,6 +37,7 @@ final class GraphOperation {
 
   init(_ graph: ObjectGraph, number: Int) {
     self.graph = graph
+    objects = graph.objects
     self.number = number
     let host = graph.host
     reading = StoreReading(host: host)
@@ -48,7 +50,7 @@ final class GraphOperation {
 
   var relationships: RelationshipLoader {
     if let loader { return loader }
-    let made = RelationshipLoader(editor: editor, objects: graph.objects)
+    let made = RelationshipLoader(editor: editor, objects: objects)
     loader = made
     return made
   }
@@ -93,7 +95,7 @@ final class GraphOperation {
   /// Lets go of the objects and rows that have been read. Those that the program holds stay known.
   func releaseObjects() {
     let prefetched = loader.take()?.finish()
-    graph.objects.release { graph.upkeep?.hold($0, readIn: editor, prefetched: prefetched) }
+    objects.release { graph.upkeep?.hold($0, readIn: editor, prefetched: prefetched) }
   }
 
   func end() {

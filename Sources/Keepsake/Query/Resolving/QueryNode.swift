@@ -80,7 +80,11 @@ package struct QueryNode: Sendable {
 
   /// Joins conditions with "and". Chains are kept flat, so that they do not count as nesting.
   package static func all(_ nodes: [QueryNode]) -> QueryNode {
-    QueryNode(.all(nodes.flatMap { if case .all(let parts) = $0.kind { parts } else { [$0] } }))
+    var all: [QueryNode] = []
+    for node in nodes {
+      if case .all(let parts) = node.kind { all += parts } else { all.append(node) }
+    }
+    return QueryNode(.all(all))
   }
 
   package static func any(_ nodes: [QueryNode]) -> QueryNode {

@@ -8,7 +8,8 @@
 /// ```
 public struct Query<T: Entity>: Sendable {
   var parts = QueryParts()
-  private var start: (id: ObjectID<T>, value: T?)?
+  // The value is a `T`. Saying so would make the layout of a query, and each copy of one, depend on that.
+  private var start: (id: Int64, value: (any Sendable)?)?
   private(set) var prefetches: [PropertyPath] = []
 
   /// Creates a query for every object of the entity.
@@ -58,12 +59,12 @@ public struct Query<T: Entity>: Sendable {
   /// The place is that of the snapshot's own values, so it holds though the object has since been
   /// changed or deleted. A key that lies beyond a relationship is taken as it is now. With an index for the order, every page costs the same.
   public func after(_ object: Snapshot<T>) -> Query {
-    with { $0.start = (object.objectID, object.wrappedValue) }
+    with { $0.start = (object.objectID.number, object.wrappedValue) }
   }
 
   /// Keeps only the objects that come after one as it is now. If the query is sorted and there is no
   /// such object, running it throws an ``ObjectError``.
-  public func after(_ id: ObjectID<T>) -> Query { with { $0.start = (id, nil) } }
+  public func after(_ id: ObjectID<T>) -> Query { with { $0.start = (id.number, nil) } }
 
   /// Loads a to-many relationship for all fetched objects at once, instead of for each on first use.
   public func prefetching<Destination>(
@@ -78,6 +79,9 @@ public struct Query<T: Entity>: Sendable {
   ) -> Query {
     with { $0.prefetches.append(relationship(QueryPath()).paths.last) }
   }
+
+  /// A page is mostly full, so room for one is best made at once.
+  @usableFromInline var likelyCount: Int { max(min(parts.limit ?? 0, 64), 0) }
 
   /// The query for the first of these objects.
   var firstOnly: Query { limit(min(parts.limit ?? 1, 1)) }
@@ -103,7 +107,7 @@ public struct Query<T: Entity>: Sendable {
   func resolved(_ resolver: QueryResolver) throws -> ResolvedQuery {
     let start = try start.map { id, value in
       let binding = try resolver.model.binding(for: T.self)
-      return ResolvedQuery.Start(id: id.number, row: value.map { binding.row(id.number, from: $0) })
+      return ResolvedQuery.Start(id: id, row: (value as? T).map { binding.row(id, from: $0) })
     }
     return ResolvedQuery(request: try parts.request(resolver), start: start)
   }

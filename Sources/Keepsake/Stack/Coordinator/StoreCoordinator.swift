@@ -11,6 +11,7 @@ public actor StoreCoordinator {
   public nonisolated let storeDescription: StoreDescription
 
   nonisolated let stack: StackResources
+  nonisolated let probe: (any StackProbe)?
   nonisolated let editingContexts = EditingContexts()
   private nonisolated let admission: StoreAdmission
   private nonisolated let writes: WriteQueue
@@ -25,6 +26,7 @@ public actor StoreCoordinator {
     self.stack = stack
     self.choice = choice
     storeDescription = description
+    probe = description.probe
     admission = StoreAdmission(path: description.url?.path)
     writes = WriteQueue(stack, description: description, choice: choice)
   }
@@ -41,7 +43,6 @@ public actor StoreCoordinator {
   public nonisolated var unownedExecutor: UnownedSerialExecutor { choice.executor }
 
   nonisolated var hub: ChangeHub { stack.hub }
-  nonisolated var probe: (any StackProbe)? { storeDescription.probe }
 
   /// Returns a number that this stack has not used before.
   nonisolated func makeNumber() -> Int { counter.add(1, ordering: .relaxed).newValue }
@@ -55,9 +56,9 @@ public actor StoreCoordinator {
     try admission.enter()
     do {
       let era = stack.log.era
-      var base = BaseState(try stack.store.beginReading(), log: stack.log, era: era)
-      if let probe { base.store = ProbedRows(source: base.store, probe: probe) }
-      return base
+      let base = BaseState(try stack.store.beginReading(), log: stack.log, era: era)
+      guard let probe else { return base }
+      return base.reading(through: ProbedRows(source: base.store, probe: probe))
     } catch {
       admission.leave()
       throw error

@@ -2,7 +2,7 @@
 ///
 /// One that fails to prepare fails alone; a failure of the store fails them all. None is answered
 /// before the commit, since each has seen the earlier.
-struct WriteGroup {
+final class WriteGroup {
   /// The last entry of a store's history as of a version, or nil if it keeps none.
   typealias HistoryEnd = (version: Int, end: Int64?)
 
@@ -31,7 +31,7 @@ struct WriteGroup {
   var hasSaves: Bool { writes.contains { $0.changes != nil } }
 
   /// Prepares a job and writes its rows. If it throws, the whole group has failed.
-  mutating func add(_ job: WriteJob, in stack: StackResources) throws {
+  func add(_ job: WriteJob, in stack: StackResources) throws {
     jobs.append(job)
     room -= 1
     let write: Write
