@@ -101,12 +101,19 @@ enum SQLSchema {
       """
   }
 
-  static func delete(from table: TableSchema, isRange: Bool) -> String {
-    "DELETE FROM \(quote(table.name)) WHERE _id \(isRange ? "BETWEEN ? AND ?" : "= ?")"
+  /// - Parameter length: That of a list of IDs, or nil for the two ends of a range.
+  static func delete(from table: TableSchema, listing length: Int?) -> String {
+    let test = length.map { "IN (\(placeholders($0)))" } ?? "BETWEEN ? AND ?"
+    return "DELETE FROM \(quote(table.name)) WHERE _id \(test)"
   }
 
   static func lookup(_ layout: SQLRowLayout) -> String {
     "SELECT \(layout.selection) FROM \(quote(layout.table.name)) t0 WHERE t0._id = ?"
+  }
+
+  /// Lists are padded to a power of two, so that a few prepared statements serve all lengths.
+  static func paddedLength(ofList count: Int) -> Int {
+    1 << (Int.bitWidth - (count - 1).leadingZeroBitCount)
   }
 
   static func placeholders(_ count: Int) -> String {

@@ -15,7 +15,7 @@ extension SQLiteConnection {
   /// Starts a read transaction, which lasts until the statement is finished. Holding a statement
   /// open does the work of BEGIN and ROLLBACK too.
   func pinState() throws -> (State, SQLiteStatement) {
-    let statement = try lendStatement(.state, SQLSchema.readState)
+    let statement = try lendStateStatement()
     do {
       let hasRow = try statement.step()
       let (version, nextID) =

@@ -6,12 +6,11 @@ final class SQLiteConnection {
   /// Names a prepared statement. The common ones are found without building their text.
   enum StatementKey: Hashable {
     case text(String)
-    case state
     case shaped(SQLQueryShape)
     case lookup(table: Int)
     case insert(table: Int, rows: Int)
     case update(table: Int, ColumnSet)
-    case delete(table: Int, isRange: Bool)
+    case delete(table: Int, listing: Int?)
   }
 
   enum Access {
@@ -33,6 +32,7 @@ final class SQLiteConnection {
   private let volume: MemoryVolume?
   private let log: (@Sendable (SQLLogEntry) -> Void)?
   private var statements: [StatementKey: SQLiteStatement] = [:]
+  private var stateStatement: SQLiteStatement?
   private var templates: [SQLQueryShape: SQLQueryTemplate] = [:]
 
   /// Opens a database on disk, or the one that `volume` holds.
@@ -155,6 +155,18 @@ final class SQLiteConnection {
       cached = try prepare(sql())
       statements[key] = cached
     }
+    return try lend(cached, sql())
+  }
+
+  /// Lends the statement with which every read begins, and which is therefore kept at hand.
+  func lendStateStatement() throws -> SQLiteStatement {
+    if stateStatement == nil { stateStatement = try prepare(SQLSchema.readState) }
+    return try lend(stateStatement, SQLSchema.readState)
+  }
+
+  private func lend(_ cached: SQLiteStatement?, _ sql: @autoclosure () -> String) throws
+    -> SQLiteStatement
+  {
     let statement = if let cached, !cached.isLent { cached } else { try prepare(sql()) }
     statement.isLent = true
     return statement
@@ -163,6 +175,7 @@ final class SQLiteConnection {
   /// Forgets the prepared statements, as when the tables have changed.
   func forgetStatements() {
     statements = [:]
+    stateStatement = nil
     templates = [:]
   }
 
