@@ -20,21 +20,36 @@ struct SQLPlan {
     func estimatedRows(of table: TableSchema) throws -> Int?
   }
 
-  var route = Route.any
+  let index: IndexPlan
+
+  /// Whether the filter reads other rows than the one under test.
+  let filterReachesOut: Bool
+
+  private(set) var route: Route
 
   /// The members of which so few match that they are found once, for all owners together, and not for
   /// each in turn.
-  var listed: [Members] = []
+  private(set) var listed: [Members] = []
+
+  /// Creates the plan that takes a given route, and lists no members.
+  init(for request: FetchRequest, route: Route) {
+    index = IndexPlan(request)
+    filterReachesOut = !Footprint(request.filter).places.isEmpty
+    self.route = route
+  }
 
   /// The choice of a route that a request leaves open, whatever its values are.
   struct Fork {
     private let filterIndex: [Int]
     private let orderIndex: Int
 
-    init?(_ request: FetchRequest) {
-      guard !request.order.isEmpty else { return nil }
-      let plan = IndexPlan(request)
-      guard plan.isNarrowed, !plan.givesOrder, !plan.isUnique, let filterIndex = plan.index,
+    /// With a join there may be a better start than either index, and only SQLite can tell.
+    private let hasJoin: Bool
+
+    init?(_ request: FetchRequest, _ choices: SQLPlan) {
+      let plan = choices.index
+      guard !request.order.isEmpty, plan.isNarrowed, !plan.givesOrder, !plan.isUnique,
+        let filterIndex = plan.index,
         let first = request.order[0].comparedOperand.ownPath?.column,
         let orderIndex = request.table.indexes.firstIndex(where: {
           $0[0] == first && !request.table.isRedundant($0)
@@ -42,6 +57,7 @@ struct SQLPlan {
       else { return nil }
       self.filterIndex = request.table.indexes[filterIndex]
       self.orderIndex = orderIndex
+      hasJoin = choices.filterReachesOut
     }
 
     func route(for request: FetchRequest, _ source: some Source) throws -> Route {
@@ -50,9 +66,7 @@ struct SQLPlan {
       let run = FetchRequest(
         request.table, where: request.conditions(on: filterIndex), limit: most)
       if try source.count(run) < most { return .filterFirst }
-      // A join may have a better start still, and only SQLite can tell.
-      let canStopEarly = request.end != nil && Footprint(request.filter).places.isEmpty
-      return canStopEarly ? .inOrder(index: orderIndex) : .any
+      return request.end != nil && !hasJoin ? .inOrder(index: orderIndex) : .any
     }
   }
 
@@ -65,19 +79,17 @@ struct SQLPlan {
 
 extension SQLPlan {
   init(for request: FetchRequest, computing values: [Operand] = [], _ source: some Source) throws {
+    self.init(for: request, route: .any)
     for case .exists(let members) in request.filter.conjuncts
-    where try Self.shouldList(members, for: request, source) {
+    where try shouldList(members, for: request, source) {
       listed.append(members)
     }
-    if listed.isEmpty, let fork = Fork(request) { route = try fork.route(for: request, source) }
     guard listed.isEmpty else { return }
+    if let fork = Fork(request, self) { route = try fork.route(for: request, source) }
+    guard !index.isNarrowed, request.limit == nil || !index.givesOrder else { return }
     // These are worked out for every row, or for every one that passes the filter.
     let forAll = request.order.map(\.operand) + (request.limit == nil ? values : [])
-    let aggregated = Footprint(request.filter, forAll).aggregated
-    guard !aggregated.isEmpty, case let plan = IndexPlan(request), !plan.isNarrowed,
-      request.limit == nil || !plan.givesOrder
-    else { return }
-    for members in aggregated
+    for members in Footprint(request.filter, forAll).aggregated
     where try !listed.contains(members) && Self.shouldGroup(members, source) {
       listed.append(members)
     }
@@ -98,20 +110,17 @@ extension SQLPlan {
     return try source.count(matching) < rows / 8
   }
 
-  private static func shouldList(
-    _ members: Members, for request: FetchRequest, _ source: some Source
-  )
+  private func shouldList(_ members: Members, for request: FetchRequest, _ source: some Source)
     throws -> Bool
   {
-    guard var matching = members.searchableRequest, case let plan = IndexPlan(request),
-      !plan.isUnique,
+    guard !index.isUnique, var matching = members.searchableRequest,
       var rows = try source.estimatedRows(of: request.table)
     else { return false }
-    if plan.isNarrowed {
+    if index.isNarrowed {
       // Both sides are counted a little further each time, until one of them turns out to be the fewer.
-      let own = request.conditions(on: plan.index.map { request.table.indexes[$0] } ?? [])
+      let own = request.conditions(on: index.index.map { request.table.indexes[$0] } ?? [])
       var most = 256
-      while most < breakEven(among: rows, wanted: request.end) {
+      while most < Self.breakEven(among: rows, wanted: request.end) {
         let found = try source.count(FetchRequest(request.table, where: own, limit: most))
         if found < most { rows = found }
         matching.limit = found
@@ -119,7 +128,7 @@ extension SQLPlan {
         most *= 8
       }
     }
-    let most = breakEven(among: rows, wanted: request.end)
+    let most = Self.breakEven(among: rows, wanted: request.end)
     matching.limit = most
     return try source.count(matching) < most
   }

@@ -10,8 +10,14 @@ struct SQLQuery {
 
   private var writer: SQLWriter
 
-  /// Set if the text ends with a limit and an offset, and true if those are a count's.
-  private var windowCounts: Bool?
+  /// What the last parameters of the text stand for.
+  private var window = WindowClause.none
+
+  private enum WindowClause: String {
+    case none = ""
+    case end = " LIMIT ?"
+    case limitAndOffset = " LIMIT ? OFFSET ?"
+  }
 
   /// Whether SQLite's parser and planner can take conditions of this size.
   static func canExpress(_ footprint: Footprint) -> Bool {
@@ -19,13 +25,13 @@ struct SQLQuery {
   }
 
   init(selecting selection: SQLSelection, _ request: FetchRequest, _ choices: SQLPlan) {
-    let plan = IndexPlan(request)
+    let plan = choices.index
     goesByID = plan.index == nil && plan.givesOrder && request.limit ?? 0 > 1
     writer = SQLWriter(request.table, listing: choices.listed)
-    guard selection.isWide, Self.sortsManyRows(request, plan, choices) else {
+    guard selection.isWide, Self.sortsManyRows(request, choices) else {
       let columns = selection.columns(&writer)
-      text = "SELECT \(columns) " + orderedRows(request, plan, choices, selection.position)
-      if request.hasWindow { addWindow(counts: false) }
+      text = "SELECT \(columns) " + orderedRows(request, choices, selection.position)
+      if request.hasWindow { addWindow(request.offset > 0 ? .limitAndOffset : .end) }
       return
     }
     // Only IDs go through the sort. The rest is read or worked out for the rows that come out of it, in
@@ -33,8 +39,8 @@ struct SQLQuery {
     var outer = SQLWriter(request.table, listing: [])
     let columns = selection.columns(&outer)
     writer.arguments = outer.arguments
-    text = "SELECT t0._id " + orderedRows(request, plan, choices) { _ in nil }
-    addWindow(counts: false)
+    text = "SELECT t0._id " + orderedRows(request, choices) { _ in nil }
+    addWindow(request.offset > 0 ? .limitAndOffset : .end)
     subquery = text
     text =
       "SELECT \(columns) FROM (\(text)) page CROSS JOIN \(outer.tables) WHERE t0._id = page._id"
@@ -43,13 +49,13 @@ struct SQLQuery {
   /// Counts the matching rows up to the end of the request's window.
   init(counting request: FetchRequest, _ choices: SQLPlan) {
     writer = SQLWriter(request.table, listing: choices.listed)
-    let filter = whereClause(request, IndexPlan(request))
+    let filter = whereClause(request, choices.index)
     guard request.end != nil else {
       text = "SELECT count(*) FROM \(writer.tables)\(filter)"
       return
     }
     text = "SELECT count(*) FROM (SELECT 1 FROM \(writer.tables)\(filter)"
-    addWindow(counts: true)
+    addWindow(.end)
     text += ")"
   }
 
@@ -57,7 +63,7 @@ struct SQLQuery {
     let request = groups.request
     writer = SQLWriter(request.table, listing: choices.listed)
     let columns = groups.columns(&writer)
-    let filter = whereClause(request.rows, IndexPlan(request.rows))
+    let filter = whereClause(request.rows, choices.index)
     // DISTINCT can skip from one value of an index to the next.
     text =
       "SELECT \(request.aggregates.isEmpty ? "DISTINCT " : "")\(columns) FROM \(writer.tables)\(filter)"
@@ -76,9 +82,13 @@ struct SQLQuery {
       case .object(let object): try statement.bind(object: object)
       }
     }
-    guard let windowCounts else { return }
-    try statement.bind(Int.encode((windowCounts ? request.end : request.limit) ?? -1))
-    try statement.bind(Int.encode(windowCounts ? 0 : request.offset))
+    switch window {
+    case .none: break
+    case .end: try statement.bind(Int.encode(request.end ?? -1))
+    case .limitAndOffset:
+      try statement.bind(Int.encode(request.limit ?? -1))
+      try statement.bind(Int.encode(request.offset))
+    }
   }
 
   /// The text from FROM to the end of ORDER BY.
@@ -86,8 +96,9 @@ struct SQLQuery {
   /// - Parameter position: Gives the number of a value that is selected, which SQLite would otherwise work
   ///   out twice.
   private mutating func orderedRows(
-    _ request: FetchRequest, _ plan: IndexPlan, _ choices: SQLPlan, _ position: (Operand) -> Int32?
+    _ request: FetchRequest, _ choices: SQLPlan, _ position: (Operand) -> Int32?
   ) -> String {
+    let plan = choices.index
     if case .inOrder(let index) = choices.route { writer.use(request.table.indexes[index]) }
     let filter = whereClause(request, plan)
     var keys = request.order.map { key in
@@ -105,13 +116,12 @@ struct SQLQuery {
   }
 
   /// Whether SQLite may sort rows that it will not give, or that are only to be put in order of ID.
-  private static func sortsManyRows(_ request: FetchRequest, _ plan: IndexPlan, _ choices: SQLPlan)
-    -> Bool
-  {
+  private static func sortsManyRows(_ request: FetchRequest, _ choices: SQLPlan) -> Bool {
+    let plan = choices.index
     if case .inOrder = choices.route { return false }
     guard !plan.isUnique else { return false }
     guard !request.order.isEmpty else { return prefersIndex(plan, request) }
-    return request.limit != nil && (!plan.givesOrder || !Footprint(request.filter).places.isEmpty)
+    return request.limit != nil && (!plan.givesOrder || choices.filterReachesOut)
   }
 
   /// To save itself a sort, SQLite would read the whole table in ID order and not use the index.
@@ -129,8 +139,8 @@ struct SQLQuery {
     return request.filter.isAlways ? "" : " WHERE " + writer.filter(request.filter)
   }
 
-  private mutating func addWindow(counts: Bool) {
-    text += " LIMIT ? OFFSET ?"
-    windowCounts = counts
+  private mutating func addWindow(_ clause: WindowClause) {
+    text += clause.rawValue
+    window = clause
   }
 }

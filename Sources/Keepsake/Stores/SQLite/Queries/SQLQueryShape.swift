@@ -16,9 +16,9 @@ struct SQLQueryShape: Hashable {
   init?(_ request: FetchRequest, counts: Bool, constants: inout [StoredValue]) {
     table = request.table.number
     columns = counts ? nil : request.columns
-    let hasWindow = counts ? request.end != nil : request.hasWindow
     parts.reserveCapacity(6)
-    parts.append((counts ? 8 : 0) + (hasWindow ? 4 : 0) + (request.limit.map { min($0, 2) } ?? 3))
+    parts.append(
+      (counts ? 8 : 0) + (request.offset > 0 ? 4 : 0) + (request.limit.map { min($0, 2) } ?? 3))
     // A count has no ORDER BY, yet its choice of an index goes by the order.
     guard request.order.count <= (counts ? 0 : 16), add(request.filter, &constants) else {
       return nil

@@ -11,8 +11,8 @@ final class SQLQueryTemplate {
   let fork: SQLPlan.Fork?
 
   init(for request: FetchRequest, counts: Bool, route: SQLPlan.Route) {
-    let choices = SQLPlan(route: route)
-    fork = SQLPlan.Fork(request)
+    let choices = SQLPlan(for: request, route: route)
+    fork = SQLPlan.Fork(request, choices)
     var numbered = request
     numbered.filter = .all(
       request.filter.conjuncts.enumerated().map { number, conjunct in

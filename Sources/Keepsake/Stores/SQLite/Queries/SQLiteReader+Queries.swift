@@ -75,7 +75,8 @@ extension SQLiteReader: SQLPlan.Source {
     var results = values.map { _ in StoredValue.null }
     try run(query, for: request) { statement in
       try forEachRow(of: statement, layout, goesByID: query.goesByID) { row in
-        if !results.isEmpty { try selection.read(statement, of: row, into: &results) }
+        guard !results.isEmpty else { return try body(row, []) }
+        try selection.read(statement, of: row, into: &results)
         return try body(row, results)
       }
     }
