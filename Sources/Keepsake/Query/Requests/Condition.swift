@@ -82,11 +82,11 @@ extension StoreAPI {
   public final class ValueTest: Sendable, Equatable {
     /// Returns whether the values pass.
     public let passes: @Sendable (StoredValue, StoredValue) -> Bool
-    /// Text whose bytes are somewhere in the first value whenever the test passes.
-    let requiredText: String?
+    /// Text whose bytes are somewhere in the first value, once that is folded, whenever the test passes.
+    let requiredText: (text: String, folding: TextOptions)?
 
     init(
-      requiring text: String? = nil,
+      requiring text: (text: String, folding: TextOptions)? = nil,
       _ passes: @escaping @Sendable (StoredValue, StoredValue) -> Bool
     ) {
       requiredText = text

@@ -7,7 +7,7 @@ package enum TextMatch: Sendable {
   /// Returns a test of two texts. A constant to look for is folded just once.
   package func test(options: TextOptions, constant: String?) -> StoreAPI.ValueTest {
     let constant = constant.map(options.fold)
-    return ValueTest(requiring: options.isEmpty ? constant : nil) { text, sought in
+    return ValueTest(requiring: constant.map { ($0, options) }) { text, sought in
       guard case .text(let text) = text,
         let sought = constant ?? String.decode(sought).map(options.fold)
       else { return false }

@@ -20,6 +20,23 @@ public struct TextOptions: OptionSet, Sendable {
     return (foldByTable(text) ?? foldByFoundation(text)).nfc
   }
 
+  /// Lends the bytes of what ``fold(_:)`` would return, or returns nil if that takes tables.
+  // unsafe: the bytes are only read, and each place of the copy is written before it is lent.
+  func foldIfSimple(_ text: UnsafeRawBufferPointer, _ body: (UnsafeRawBufferPointer) -> Bool)
+    -> Bool?
+  {
+    if isEmpty { return body(text) }
+    guard text.reduce(0, |) < 0x80 else { return nil }
+    guard contains(.caseInsensitive) else { return body(text) }
+    return withUnsafeTemporaryAllocation(byteCount: text.count, alignment: 1) { folded in
+      for place in text.indices {
+        let isCapital = text[place] &- UInt8(ascii: "A") < 26
+        folded[place] = isCapital ? text[place] | 0x20 : text[place]
+      }
+      return body(UnsafeRawBufferPointer(rebasing: folded[..<text.count]))
+    }
+  }
+
   private func foldByFoundation(_ text: String) -> String {
     var options: String.CompareOptions = []
     if contains(.caseInsensitive) { options.insert(.caseInsensitive) }

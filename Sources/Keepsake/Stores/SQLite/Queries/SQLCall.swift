@@ -20,8 +20,8 @@ final class SQLCall: Sendable {
     /// Arithmetic on short decimals.
     case add, subtract, multiply
 
-    /// The result is false unless the first argument has these bytes.
-    case requires([UInt8])
+    /// The result is false unless the first argument has these bytes once it is folded.
+    case requires([UInt8], folding: TextOptions)
   }
 
   init(

@@ -17,7 +17,9 @@ extension SQLWriter {
     case .isIn(let operand, let values): return isIn(operand, values)
     case .test(let test, let a, let b):
       let required = a.constant == nil ? test.requiredText : nil
-      return call(a, b, shortcut: required.map { .requires(Array($0.utf8)) }) {
+      return call(
+        a, b, shortcut: required.map { .requires(Array($0.text.utf8), folding: $0.folding) }
+      ) {
         Bool.encode(test.passes($0, $1))
       }
     case .exists(let members) where listed.contains(members):
@@ -45,8 +47,7 @@ extension SQLWriter {
       return
         "\(sql(operand)) BETWEEN \(bind(.integer(range.lowerBound))) AND \(bind(.integer(range.upperBound)))"
     }
-    // Lists are padded to a power of two, so that a few prepared statements serve all lengths.
-    let length = 1 << (Int.bitWidth - (values.count - 1).leadingZeroBitCount)
+    let length = SQLSchema.paddedLength(ofList: values.count)
     guard arguments.count + length <= 20_000 else {
       // Builds of SQLite allow as few as 32,766 parameters.
       return sql(.test(ValueTest { value, _ in values.contains(value) }, operand, .constant(.null)))

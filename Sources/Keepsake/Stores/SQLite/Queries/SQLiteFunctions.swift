@@ -83,10 +83,12 @@ enum SQLiteFunctions {
     case .add: return calculate { $0.adding($1) }
     case .subtract: return calculate { $0.adding($1.negated) }
     case .multiply: return calculate { $0.multiplied(by: $1) }
-    case .requires(let sought):
-      let isThere = sought.withUnsafeBytes { TextMatch.anywhere.finds($0, in: first) { _ in true } }
-      if !isThere { sqlite3_result_int(context, 0) }
-      return !isThere
+    case .requires(let sought, let options):
+      let isThere = options.foldIfSimple(first) { text in
+        sought.withUnsafeBytes { TextMatch.anywhere.finds($0, in: text) { _ in true } }
+      }
+      if isThere == false { sqlite3_result_int(context, 0) }
+      return isThere == false
     }
   }
 
