@@ -7,7 +7,9 @@ struct AlteredRows {
   let overlay: Overlay
   let pending: ChangeTrees?
   private let table: TableSchema
-  private var listed = Set<Int64>()
+
+  /// In order. They are mostly so few that searching them is quicker than hashing.
+  private var listed: [Int64] = []
 
   /// Whether every row with a pending change is among them, without being listed.
   private(set) var includesAllPending = false
@@ -21,8 +23,9 @@ struct AlteredRows {
       includesAllPending = true
     } else {
       pending.forEachChange(altering: columns) { old, new in
-        if let row = old ?? new { listed.insert(row.id) }
+        if let row = old ?? new { listed.append(row.id) }
       }
+      listed.sort()
     }
   }
 
@@ -30,11 +33,13 @@ struct AlteredRows {
   var count: Int { listed.count + (includesAllPending ? pending?.size ?? 0 : 0) }
 
   func contains(_ id: Int64) -> Bool {
-    listed.contains(id) || (includesAllPending && pending?.hides(id) == true)
+    let place = listed.partitioningIndex { $0 >= id }
+    if place < listed.count && listed[place] == id { return true }
+    return includesAllPending && pending?.hides(id) == true
   }
 
   mutating func add(_ ids: Set<Int64>) {
-    listed.formUnion(includesAllPending ? ids.filter { !contains($0) } : ids)
+    listed = (listed + ids.filter { !contains($0) }).sorted()
   }
 
   /// Passes those that now match a request to `body`. Some beyond its window may be left out.
@@ -78,7 +83,7 @@ struct AlteredRows {
     guard !unedited.isEmpty else { return }
     let columns = request.columns?.union(Footprint(request).ownColumns)
     // A few are found most quickly one by one.
-    for ids in unedited.sorted().chunks(of: unedited.count <= 8 ? 1 : unedited.count) {
+    for ids in unedited.chunks(of: unedited.count <= 8 ? 1 : unedited.count) {
       try overlay.lower.forEach(in: table, where: nil, isIn: Array(ids), reading: columns, offer)
     }
   }

@@ -29,7 +29,7 @@ struct CorrectedFetch {
     let skipped =
       request.offset - waiting.count > altered.count ? request.offset - waiting.count : 0
     let keys = waiting.isEmpty && skipped == 0 ? [] : request.order.map(\.comparedOperand)
-    var merger = Merger(self, waiting, evaluator, window: skipped == 0 ? Window(request) : nil)
+    let merger = Merger(self, waiting, evaluator, window: skipped == 0 ? Window(request) : nil)
     try selectBeneath(values + keys, skipping: skipped) { row, all in
       if merger.window == nil {
         let first = RowOrder(request, evaluator).sortable(row, keys: all[values.count...])
@@ -73,56 +73,65 @@ struct CorrectedFetch {
 }
 
 /// Gives the altered rows that match, each in its place among the rows that come from beneath.
-private struct Merger {
+///
+/// It is a class because a struct of this size would be copied for each row.
+private final class Merger {
   /// Nil until it is known how many rows have been skipped.
   var window: Window?
 
-  private let request: FetchRequest
+  private let order: [SortKey]
   private let operands: [Operand]
   private let altered: AlteredRows
   private let evaluator: Evaluator
   private let edited: SortedMap<Int64, [StoredValue]>
-  private var waiting: ArraySlice<SortableRow>
+  private let waiting: [SortableRow]
+  private var next = 0
   private var given: [StoredValue]
 
   init(_ fetch: CorrectedFetch, _ waiting: [SortableRow], _ evaluator: Evaluator, window: Window?) {
-    request = fetch.request
+    order = fetch.request.order
     operands = fetch.values
     altered = fetch.altered
-    self.waiting = waiting[...]
+    self.waiting = waiting
     self.evaluator = evaluator
     self.window = window
     edited = fetch.altered.pending?.rows.rows ?? SortedMap()
     given = fetch.values.map { _ in .null }
   }
 
-  var hasWaiting: Bool { !waiting.isEmpty && window?.isOpen == true }
+  var hasWaiting: Bool { next < waiting.count && window?.isOpen == true }
 
   /// Takes the next row from beneath, and returns whether more are wanted.
   ///
   /// - Parameter all: Its values and then, if any row is waiting, its sort keys.
-  mutating func pass(_ row: Row, _ all: [StoredValue], to body: (Row, [StoredValue]) throws -> Bool)
+  func pass(_ row: Row, _ all: [StoredValue], to body: (Row, [StoredValue]) throws -> Bool)
     throws -> Bool
   {
-    while hasWaiting, isNextWaiting(before: row.id, all) { try passWaiting(to: body) }
+    while hasWaiting, waiting[next].precedes(row.id, withKeysEnding: all, in: order) {
+      try passWaiting(to: body)
+    }
     guard !altered.contains(row.id) else { return window?.isOpen == true }
     for place in given.indices { given[place] = all[place] }
-    let shown = Row(id: row.id, values: edited[row.id] ?? row.values)
-    let values = given
-    return try window?.pass { try body(shown, values) } == true
+    return try window?.pass {
+      guard let values = edited[row.id] else { return try body(row, given) }
+      return try body(Row(id: row.id, values: values), given)
+    } == true
   }
 
-  mutating func passWaiting(to body: (Row, [StoredValue]) throws -> Bool) throws {
-    let row = waiting.removeFirst().row
-    let evaluator = evaluator
-    let values = operands
-    _ = try window?.pass { try body(row, evaluator.values(values, for: row)) }
+  func passWaiting(to body: (Row, [StoredValue]) throws -> Bool) throws {
+    let row = waiting[next].row
+    next += 1
+    _ = try window?.pass { try body(row, evaluator.values(operands, for: row)) }
   }
+}
 
-  private func isNextWaiting(before id: Int64, _ all: [StoredValue]) -> Bool {
-    let next = waiting.startIndex
-    return request.precedes(waiting[next].row.id, id) {
-      waiting[next].keys[$0].compare(request.order[$0].comparedValue(all[given.count + $0]))
+extension SortableRow {
+  /// Whether this comes before the row whose sort keys are the last of some values.
+  fileprivate func precedes(_ id: Int64, withKeysEnding values: [StoredValue], in order: [SortKey])
+    -> Bool
+  {
+    order.precedes(row.id, id) {
+      keys[$0].compare(order[$0].comparedValue(values[values.count - order.count + $0]))
     }
   }
 }

@@ -1,14 +1,16 @@
-extension FetchRequest {
-  /// Whether one row comes before another, given their IDs and how they compare on each sort key.
+extension [SortKey] {
+  /// Whether one row comes before another, given their IDs and how they compare on each key.
   @inline(always)
   func precedes(_ a: Int64, _ b: Int64, compare: (_ key: Int) -> Int) -> Bool {
-    for key in order.indices {
+    for key in indices {
       let result = compare(key)
-      if result != 0 { return order[key].isDescending ? result > 0 : result < 0 }
+      if result != 0 { return self[key].isDescending ? result > 0 : result < 0 }
     }
-    return isDescending ? a > b : a < b
+    return !isEmpty && self[count - 1].isDescending ? a > b : a < b
   }
+}
 
+extension FetchRequest {
   /// Returns the places of some rows, in the request's order.
   ///
   /// - Parameter keys: The values of the first row's sort keys, then those of the second, and so on.
@@ -27,7 +29,7 @@ extension FetchRequest {
     entries.sort { a, b in
       if a.high != b.high { return a.high < b.high }
       if a.low != b.low { return a.low < b.low }
-      return precedes(ids[a.place], ids[b.place]) {
+      return order.precedes(ids[a.place], ids[b.place]) {
         keys[a.place * width + $0].compare(keys[b.place * width + $0])
       }
     }
@@ -56,6 +58,8 @@ extension SortKey {
 
   /// What is compared for a row whose ``comparedOperand`` has this value.
   func comparedValue(_ value: StoredValue) -> StoredValue {
-    isNullGreatest && value.isNull ? Self.greatest : value.normalized
+    if isNullGreatest && value.isNull { return Self.greatest }
+    // The result of a calculation is normalized already.
+    return isNatural ? value : value.normalized
   }
 }

@@ -29,20 +29,21 @@ struct GroupPlan {
     _ query: ResolvedQuery, _ runner: QueryRunner,
     _ body: (Row, [StoredValue]) throws -> Void
   ) throws {
-    var groups = try runner.groups(of: query, keys: keys, aggregates: aggregates)
-    if keys.isEmpty && groups.isEmpty {
-      groups = [Group(key: [], totals: aggregates.map(Total.init))]
-    }
+    let found = try runner.groups(of: query, keys: keys, aggregates: aggregates)
+    let groups =
+      keys.isEmpty && found.isEmpty ? [Group(key: [], totals: aggregates.map(Total.init))] : found
     let places = placesInOrder(of: groups)
     let evaluator = Evaluator(nil)
     var order = RowOrder(request, evaluator)
     var window = Window(request)
-    var all: [StoredValue] = []
-    func give(_ row: Row) throws -> Bool {
+    var all = (keys + values).map { _ in StoredValue.null }
+    func give(_ row: Row, _ window: inout Window, _ all: inout [StoredValue]) throws -> Bool {
       try window.pass {
-        all.removeAll(keepingCapacity: true)
-        all += groups[places[Int(row.id)]].key
-        for value in values { all.append(try evaluator.value(value, for: row)) }
+        let group = places[Int(row.id)]
+        for key in keys.indices { all[key] = groups[group].key[key] }
+        for value in values.indices {
+          all[keys.count + value] = try evaluator.value(values[value], for: row)
+        }
         try body(row, all)
         return true
       }
@@ -55,9 +56,9 @@ struct GroupPlan {
         row.values[number] = try groups[place].totals[number].result(of: aggregates[number])
       }
       guard try evaluator.holds(request.filter, for: row) else { continue }
-      if isInOrder { _ = try give(row) } else { try order.add(row) }
+      if isInOrder { _ = try give(row, &window, &all) } else { try order.add(row) }
     }
-    for entry in order.sorted() where try !give(entry.row) { return }
+    for entry in order.sorted() where try !give(entry.row, &window, &all) { return }
   }
 
   /// A store often gives groups in order already.

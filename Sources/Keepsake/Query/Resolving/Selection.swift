@@ -40,7 +40,8 @@ struct ValueDecoder<Value>: Sendable {
     decode = StoredValue.decoder(for: Value.self)
   }
 
-  @inlinable
+  // Inside a pack expansion, a call would not be specialised.
+  @inlinable @inline(always)
   func next(in values: [StoredValue], at place: inout Int) throws -> Value {
     defer { place += 1 }
     return try decode(values[place]) ?? misfit(values[place], at: place)

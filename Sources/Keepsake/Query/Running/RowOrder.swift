@@ -28,7 +28,7 @@ struct RowOrder {
   }
 
   func precedes(_ a: SortableRow, _ b: SortableRow) -> Bool {
-    request.precedes(a.row.id, b.row.id) { a.keys[$0].compare(b.keys[$0]) }
+    request.order.precedes(a.row.id, b.row.id) { a.keys[$0].compare(b.keys[$0]) }
   }
 
   mutating func add(_ row: Row) throws {

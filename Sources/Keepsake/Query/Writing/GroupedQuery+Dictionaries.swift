@@ -57,15 +57,12 @@ extension GroupedQuery where Key: Hashable {
   func reduce<Result>(_ node: QueryNode) -> ValueQuery<[Key: Result]> {
     let request = request(for: [node])
     return ValueQuery { [key, selection = Selection<Result>(node)] context in
-      var results: [Key: Result] = [:]
+      var pairs: [(Key, Result)] = []
       try request.forEach(in: context) { _, values in
-        // Keys repeat only where several values are unstorable, or a type's own `==` is looser.
-        let place = try key.value(values, 0)
-        let earlier = try results.updateValue(
-          selection.value(values, key.nodes.count), forKey: place)
-        if let earlier { results.updateValue(earlier, forKey: place) }
+        try pairs.append((key.value(values, 0), selection.value(values, key.nodes.count)))
       }
-      return results
+      // Keys repeat only where several values are unstorable, or a type's own `==` is looser.
+      return Dictionary(pairs) { first, _ in first }
     }
   }
 }
