@@ -9,6 +9,8 @@ import Testing
     Article.filter { $0.read && $0.title < "c" }.sorted(by: \.title, .descending),
     Article.filter { !$0.read && $0.title == "a" && $0.feed != nil },
     Article.filter { !$0.feed.muted }.sorted(by: \.title).offset(1).limit(3),
+    Article.all.sorted(by: \.title, .descending).limit(2),
+    Article.filter { !$0.feed.muted && !$0.read }.sorted(by: \.title).limit(2),
     Article.filter { $0.feed.articles.count { $0.read } > 1 }.sorted { $0.feed.title },
   ]
 
