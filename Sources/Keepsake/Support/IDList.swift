@@ -2,21 +2,20 @@
 ///
 /// That is mostly the order of their IDs, which needs no hashing. The rest are hashed once a lookup needs
 /// it, several times as quickly as a dictionary would.
-// unchecked: changing a property calls nothing but the arrays themselves, and the freeing of an element.
-final class IDList<Element> {
-  @exclusivity(unchecked) private(set) var ids: [Int64] = []
+struct IDList<Element> {
+  private(set) var ids: [Int64] = []
   /// One for each ID.
-  @exclusivity(unchecked) var elements: [Element] = []
-  @exclusivity(unchecked) private var highestID = Int64.min
+  var elements: [Element] = []
+  private var highestID = Int64.min
   /// How many of the first IDs are in rising order.
-  @exclusivity(unchecked) private var sortedCount = 0
+  private var sortedCount = 0
   /// A hash table of the places of the others, or -1, which is never more than half full.
-  @exclusivity(unchecked) private var slots: [Int] = []
-  @exclusivity(unchecked) private var hashedCount = 0
-  @exclusivity(unchecked) private var lastFound = 0
+  private var slots: [Int] = []
+  private var hashedCount = 0
+  private var lastFound = 0
 
   /// Adds an element whose ID is not in the list.
-  func append(_ element: consuming Element, id: Int64) {
+  mutating func append(_ element: consuming Element, id: Int64) {
     if id > highestID {
       highestID = id
       if sortedCount == ids.count { sortedCount += 1 }
@@ -25,7 +24,7 @@ final class IDList<Element> {
     elements.append(element)
   }
 
-  func place(of id: Int64) -> Int? {
+  mutating func place(of id: Int64) -> Int? {
     guard id <= highestID else { return nil }
     // Lookups mostly come in the order of adding.
     if lastFound + 1 < ids.count && ids[lastFound + 1] == id {
@@ -37,7 +36,7 @@ final class IDList<Element> {
     return lastFound
   }
 
-  private func search(for id: Int64) -> Int? {
+  private mutating func search(for id: Int64) -> Int? {
     let place = ids.partitioningIndex(upTo: sortedCount) { $0 >= id }
     if place < sortedCount && ids[place] == id { return place }
     guard sortedCount < ids.count else { return nil }
@@ -46,7 +45,7 @@ final class IDList<Element> {
     return hashed < 0 ? nil : hashed
   }
 
-  private func hashTheRest() {
+  private mutating func hashTheRest() {
     let count = ids.count - sortedCount
     if count * 2 > slots.count {
       let size = 4 << (Int.bitWidth - count.leadingZeroBitCount)

@@ -1,7 +1,7 @@
 /// The one instance of each object that a graph has given out.
 ///
-/// It keeps objects alive until `release`, which is called when an operation ends. Weak references are
-/// slow, so only the objects that the program still holds then get one.
+/// It keeps objects alive until `release`, which is called when an operation ends, unless a long walk
+/// frees them sooner. Weak references are slow, so only the objects that the program still holds then get one.
 final class IdentityMap {
   private struct Weak { weak var object: AnyManaged? }
 
@@ -9,6 +9,9 @@ final class IdentityMap {
   /// Both are by table number. An object may be in both.
   @exclusivity(unchecked) private var strong: [IDList<AnyManaged?>] = []
   @exclusivity(unchecked) private var weak: [IDList<Weak>] = []
+
+  /// Whether `strong` may have a place for an object that has been freed.
+  @exclusivity(unchecked) private var hasGaps = false
 
   /// How many more weak references there may be before those to freed objects are dropped.
   private var weakRoom = 1_024
@@ -27,26 +30,46 @@ final class IdentityMap {
   /// Every object, some perhaps twice.
   var all: [AnyManaged] { weak.flatMap { $0.elements.compactMap(\.object) } + keptAlive }
 
-  /// The IDs of an object that is kept alive, and of those of its table that were added after it.
-  func ids(from id: Int64, in table: TableSchema) -> ArraySlice<Int64> {
-    guard table.number < strong.count, let place = strong[table.number].place(of: id) else {
-      return []
-    }
-    return strong[table.number].ids[place...]
+  /// An object's place among those of its table that have been kept alive, in the order of adding.
+  func place(of id: Int64, in table: TableSchema) -> Int? {
+    table.number < strong.count ? strong[table.number].place(of: id) : nil
+  }
+
+  /// The place that the next new object of a table will have.
+  func endPlace(inTable number: Int) -> Int { number < strong.count ? strong[number].ids.count : 0 }
+
+  func ids(from place: Int, in table: TableSchema, atMost count: Int) -> [Int64] {
+    Array(strong[table.number].ids[place...].prefix(count))
   }
 
   /// Adds an object that is not yet kept alive here.
   func add(_ object: AnyManaged, in table: TableSchema) {
-    while strong.count <= table.number { strong.append(IDList()) }
-    strong[table.number].append(object, id: object.rowID)
+    let number = table.number
+    while strong.count <= number { strong.append(IDList()) }
+    if hasGaps, let place = strong[number].place(of: object.rowID) {
+      strong[number].elements[place] = object
+    } else {
+      strong[number].append(object, id: object.rowID)
+    }
+  }
+
+  /// Frees those objects of a table, from a place on, that nothing else holds. Their places stay.
+  func freeUnheld(from start: Int, inTable number: Int) {
+    hasGaps = true
+    for place in start..<endPlace(inTable: number) {
+      var object = strong[number].elements[place].take()
+      if !isKnownUniquelyReferenced(&object) { strong[number].elements[place] = object }
+    }
   }
 
   /// Stops keeping objects alive, and passes to `body` each that lives on.
   func release(survivor body: (AnyManaged) -> Void) {
     guard !strong.isEmpty else { return }
-    for (table, list) in exchange(&strong, with: []).enumerated() {
-      for place in list.ids.indices {
-        var object = list.elements[place].take()
+    var lists = exchange(&strong, with: [])
+    hasGaps = false
+    for table in lists.indices {
+      for place in lists[table].ids.indices {
+        var object = lists[table].elements[place].take()
         guard !isKnownUniquelyReferenced(&object), let object else { continue }
         addWeakly(object, in: table)
         body(object)
@@ -73,7 +96,7 @@ final class IdentityMap {
   private func dropFreedObjects() {
     weak = weak.map { old in
       guard old.elements.contains(where: { $0.object == nil }) else { return old }
-      let list = IDList<Weak>()
+      var list = IDList<Weak>()
       for (id, entry) in zip(old.ids, old.elements) where entry.object != nil {
         list.append(entry, id: id)
       }

@@ -41,41 +41,46 @@ final class RelationshipLoader {
       walk.counted = nil
       walk.countsThatWereRead += 1
     }
-    let ahead = walk.readAhead.owners(visiting: objects.ids(from: owner.rowID, in: table))
+    let place = objects.place(of: owner.rowID, in: table)
+    let aheadCount = walk.readAhead.ownerCount(visiting: place ?? 0)
     if let known = walk.lists[owner.rowID] { return known }
     try adoptRows(prefetchedWith: owner)
     let make = try maker()
-    func load(_ owners: ArraySlice<Int64>, atMost most: Int) throws {
+    func load(_ owners: [Int64], atMost most: Int) throws {
       var members: [AnyManaged] = []
-      var runs: [(owner: Int64, end: Int)] = []
+      var runs: [(owner: Int64, start: Int)] = []
+      var current: Int64?
       try editor.forEachMember(
         of: owners.map { Row(id: $0, values: []) }, table.relationships[number]
       ) { id, row in
         guard members.count < most else { throw ReadAhead.TooManyMembers() }
+        if current != id { runs.append((id, members.count)) }
+        current = id
         members.append(try make(row))
-        if runs.last?.owner == id {
-          runs[runs.count - 1].end += 1
-        } else {
-          runs.append((id, members.count))
-        }
       }
       for id in owners { walk.lists[id] = [] }
-      var start = 0
-      for (id, end) in runs {
+      for (place, (id, start)) in runs.enumerated() {
+        let run = members[start..<(place + 1 < runs.count ? runs[place + 1].start : members.count)]
         // Links come mingled, so an owner may have a run for each member. Its list grows in place.
         if walk.lists[id]?.isEmpty == false {
-          walk.lists[id]?.append(contentsOf: members[start..<end])
+          walk.lists[id]?.append(contentsOf: run)
         } else {
-          walk.lists[id] = members[start..<end]
+          walk.lists[id] = run
         }
-        start = end
       }
       walk.readAhead.noteMembers(members.count)
     }
     do {
-      if !ahead.isEmpty {
-        try load(ahead, atMost: walk.readAhead.rowLimit)
-        walk.readAhead.noteRead(ahead)
+      if let place, aheadCount > 0 {
+        let destination = table.relationships[number].destination
+        let batch = ReadAhead.Batch(
+          owners: objects.ids(from: place, in: table, atMost: aheadCount), start: place,
+          membersStart: objects.endPlace(inTable: destination))
+        if let passed = walk.readAhead.advance(to: batch) {
+          for id in passed.owners { walk.lists[id] = nil }
+          objects.freeUnheld(from: passed.membersStart, inTable: destination)
+        }
+        try load(batch.owners, atMost: walk.readAhead.rowLimit)
       }
     } catch  where !(error is CancellationError) {
       // The fault may lie with an owner that nobody will ask about. If not, it is met again below.

@@ -129,6 +129,53 @@ import Testing
     #expect((1...3).contains(run.count { $0 != run[0] }))
   }
 
+  @Test(arguments: [TestStore.inMemory, .sqliteInMemory])
+  func aLongWalkFreesTheMembersThatItHasPassedUnlessTheyAreHeld(store: TestStore) async throws {
+    let container = try await PersistentContainer.forTesting(
+      Road.self, House.self, Room.self, store: store)
+    try await container.transaction { graph in
+      for number in 0..<500 {
+        graph.insert(House(number: number, road: graph.insert(Road()).objectID))
+      }
+    }
+    for context in [container.newBackgroundContext(), container.mainContext] {
+      try await context.perform { graph in
+        let roads = try graph.fetch(Road.all)
+        weak var passed: Managed<House>?
+        var held: Managed<House>?
+        for (place, road) in roads.enumerated() {
+          let house = try #require(try road.houses.map { $0 }.first)
+          switch place {
+          case 50: passed = house
+          case 51: held = house
+          case 52: house.isLit = true
+          default: break
+          }
+        }
+        #expect(passed == nil)
+        let houses = try roads.flatMap { try $0.houses.map { $0 } }
+        #expect(houses.map(\.number) == Array(0..<500))
+        #expect(houses[51] === held)
+        #expect(houses.filter(\.isLit) == [houses[52]])
+        #expect(try graph.fetch(House.all) == houses)
+      }
+    }
+  }
+
+  @Test func aWalkThatIsRepeatedIsThenKept() async throws {
+    let spy = StackSpy()
+    let context = try await stack(.inMemory.watched(by: spy)).newBackgroundContext()
+    try await context.perform { graph in
+      let roads = try graph.fetch(Road.all)
+      let reads = try (0..<3).map { _ in
+        spy.reset()
+        for road in roads { _ = try road.houses.map(\.number) }
+        return spy.fetchCount
+      }
+      #expect(reads[1] < reads[0] && reads[2] == 0)
+    }
+  }
+
   /// Links are sorted by their place, so those of many owners come mingled.
   @Test(arguments: [TestStore.inMemory, .sqliteInMemory])
   func ownersThatShareMembersEachKeepTheirOrder(store: TestStore) async throws {
