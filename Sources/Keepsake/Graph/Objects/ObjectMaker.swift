@@ -76,7 +76,10 @@ extension GraphOperation {
   @usableFromInline
   func binding(for type: any Entity.Type) throws -> (fields: RowFields, binding: AnyObject) {
     let fields = try graph.model.rowFields(for: type)
-    return (fields, graph.model.bindings[fields.table.number])
+    guard let binding = graph.model.binding(of: fields.table) else {
+      throw ModelError(type.entityName, nil, "is not in the model", fix: "Add it to the model.")
+    }
+    return (fields, binding)
   }
 
   @usableFromInline
