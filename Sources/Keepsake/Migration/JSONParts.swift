@@ -18,17 +18,6 @@ struct JSONParts: DecodableWithConfiguration {
     let description: String
   }
 
-  private struct Key: CodingKey {
-    let stringValue: String
-    var intValue: Int? { nil }
-
-    init(stringValue: String) {
-      self.stringValue = stringValue
-    }
-
-    init?(intValue: Int) { nil }
-  }
-
   /// By column. A part that is left out is nil, or is to have its default.
   private(set) var values: [Int: StoredValue] = [:]
 
@@ -37,7 +26,7 @@ struct JSONParts: DecodableWithConfiguration {
       let presence = target.table.property(named: target.name)?.column
     else { return }
     values[presence] = .present
-    let container = try decoder.container(keyedBy: Key.self)
+    let container = try decoder.container(keyedBy: JSON.Key.self)
     for key in container.allKeys where try !container.decodeNil(forKey: key) {
       guard let name = target.entity.currentName(of: "\(target.name).\(key.stringValue)"),
         let column = target.table.property(named: name)?.column

@@ -22,6 +22,7 @@ extension Migrator {
       plan.obstacles.append(.wouldConvert(conversion.item.description))
       if conversion.losesOrder { plan.hints.append("\(conversion.item) would lose its order.") }
     }
+    if options.assumesData { assumeValues(unpackedIn: transition) }
     // The rest is tried even so, since the stage to suggest depends on whether the values fit.
     for (_, loss) in try enter(transition) {
       if case .doesNotFit = loss, !checksRows { continue }

@@ -50,6 +50,22 @@ extension Migrator {
     }
   }
 
+  /// Notes each field that has no part in the embedded value that its Codable attribute becomes.
+  func assumeValues(unpackedIn transition: Transition) {
+    for item in transition.conversions.map(\.item) {
+      guard let name = item.property, let entity = transition.new.named(item.entity),
+        let shape = transition.working.attribute(item.retired)?.shape
+      else { continue }
+      for path in shape.parts.keys.sorted() where path.isFieldPath {
+        let owner = entity.currentName(of: name + (path.parentPath ?? ""))
+        guard let owner, entity.attribute(owner)?.isEmbeddedValue == true,
+          entity.currentName(of: "\(owner).\(path.fieldKey)") == nil
+        else { continue }
+        plan.obstacles.append(.wouldDrop("\(item)\(path)"))
+      }
+    }
+  }
+
   /// The fields within Codable attributes that a stage removes, of those that `entities` may have.
   func removedFields(of stage: MigrationStage, in entities: [EntityDescription]) -> [(
     item: SchemaItem, path: String

@@ -10,6 +10,20 @@ enum JSON: Codable, Hashable, Sendable {
   case array([JSON])
   case object([String: JSON])
 
+  /// Any key of an object.
+  struct Key: CodingKey {
+    let stringValue: String
+    var intValue: Int? { Int(stringValue) }
+
+    init(stringValue: String) {
+      self.stringValue = stringValue
+    }
+
+    init(intValue: Int) {
+      stringValue = String(intValue)
+    }
+  }
+
   /// Nil unless the value is JSON.
   init?(stored: StoredValue) {
     guard case .blob(let data) = stored, let json = try? jsonDecoder.decode(Self.self, from: data)
@@ -25,8 +39,11 @@ enum JSON: Codable, Hashable, Sendable {
 
   var stored: StoredValue { StoredValue(encodingAsJSON: self) }
 
-  func decoded<Value: Decodable>(as type: Value.Type) throws -> Value {
-    try jsonDecoder.decode(type, from: jsonEncoder.encode(self))
+  /// - Parameters:
+  ///   - type: The type to decode.
+  ///   - key: The key that the decoder is to find itself under.
+  func decoded<Value: Decodable>(as type: Value.Type, under key: String = "") throws -> Value? {
+    try jsonDecoder.decode([String: Value].self, from: jsonEncoder.encode([key: self]))[key]
   }
 
   /// The members of an object, and none of anything else.

@@ -6,19 +6,24 @@ protocol ProbedContainer {
 
 extension ShapeProbe {
   /// Notes a collection, having tried each of its example's elements, and returns one.
-  fileprivate func element<Element: Decodable>(
-    of kind: ValueShape.Kind, at place: Place, examples: [JSON]
-  ) -> Element? {
+  fileprivate func element<Element: Decodable>(of kind: ValueShape.Kind, at place: Place)
+    -> Element?
+  {
     note(place.path, is: kind)
+    let list = place.example?.elements ?? []
+    var examples: [(key: String, value: JSON?)] =
+      (kind == .dictionary ? list.entries.map(\.value) : list).map { ("0", $0) }
+    examples += place.example?.members.map { ($0.key, $0.value) } ?? []
+    if examples.isEmpty { examples = [("0", nil)] }
     // Sets and dictionaries come in another order each time, and the shape must not.
-    let examples = Set(examples).map { ($0.stored.plainText(as: .codable), $0) }.sorted {
-      $0.0 < $1.0
-    }
-    var inner = Place(path: place.path.elementPath, codingPath: place.codingPath)
-    return (examples.isEmpty ? [nil] : examples.map(\.1)).compactMap { example -> Element? in
-      inner.example = example
-      return try? value(Element.self, at: inner)
-    }.first
+    return examples.map { ($0.key + ($0.value?.stored.plainText(as: .codable) ?? ""), $0) }
+      .sorted { $0.0 < $1.0 }
+      .compactMap { _, example in
+        let keys = place.codingPath + [JSON.Key(stringValue: example.key)]
+        return try? value(
+          Element.self,
+          at: Place(path: place.path.elementPath, example: example.value, codingPath: keys))
+      }.first
   }
 }
 
@@ -35,24 +40,21 @@ extension Optional: ProbedContainer where Wrapped: Decodable {
 extension Array: ProbedContainer where Element: Decodable {
   /// A decoder may take the first few without looking, as for coordinates.
   static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) -> Self {
-    let element: Element? = probe.element(
-      of: .array, at: place, examples: place.example?.elements ?? [])
+    let element: Element? = probe.element(of: .array, at: place)
     return element.map { Array(repeating: $0, count: 4) } ?? []
   }
 }
 
 extension Set: ProbedContainer where Element: Decodable {
   static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) -> Self {
-    let _: Element? = probe.element(of: .set, at: place, examples: place.example?.elements ?? [])
+    let _: Element? = probe.element(of: .set, at: place)
     return []
   }
 }
 
 extension Dictionary: ProbedContainer where Key: Decodable, Value: Decodable {
   static func explore(at place: ShapeProbe.Place, with probe: ShapeProbe) -> Self {
-    let entries = place.example?.elements.entries ?? []
-    let values = entries.map(\.value) + (place.example?.members.map(\.value) ?? [])
-    let _: Value? = probe.element(of: .dictionary, at: place, examples: values)
+    let _: Value? = probe.element(of: .dictionary, at: place)
     _ = try? probe.value(
       Key.self, at: ShapeProbe.Place(path: place.path.keyPath, codingPath: place.codingPath))
     return [:]

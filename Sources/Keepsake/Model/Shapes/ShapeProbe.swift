@@ -75,7 +75,9 @@ final class ShapeProbe {
     }
     if !isFaithful { place.example = place.example ?? place.makeDefault?() }
     let made = explore(type, at: place)
-    guard let value = (try? place.example?.decoded(as: type)) ?? (isFaithful ? nil : made) else {
+    let key = place.codingPath.last?.stringValue ?? ""
+    let real: T? = place.example.flatMap { try? $0.decoded(as: type, under: key) }
+    guard let value = real ?? (isFaithful ? nil : made) else {
       throw NoValue()
     }
     return value

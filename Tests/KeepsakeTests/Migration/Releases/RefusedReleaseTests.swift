@@ -92,4 +92,18 @@ import Testing
     let wide = try await OldStore(store, holding: [Wider()])
     #expect(try await wide.refusal(as: Strict.self).obstacles == [.wouldDrop("Item.value.stars")])
   }
+
+  @Test(arguments: TestStore.persistent)
+  func aNilThatItHasDroppedComesBack(store: TestStore) async throws {
+    struct Short: AttributeValue { var size = 1 }
+    struct Long: AttributeValue { var size = 1, alert: Int? = 10 }
+    enum Early { struct Item: Entity { var value = Short() } }
+    struct Item: Entity { var value = Long(), alert: Int? = 10 }
+    let old = try await OldStore(store, ObjectModel(Item.self)) {
+      $0.insert(Item(value: Long(alert: nil), alert: nil))
+    }
+    try await old.open(ObjectModel(Early.Item.self)).close()
+    let items = try await old.open(ObjectModel(Item.self)).mainContext.fetch(Item.all)
+    #expect(items.map { [$0.alert, $0.value.alert] } == [[nil, nil]])
+  }
 }

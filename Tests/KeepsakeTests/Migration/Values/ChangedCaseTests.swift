@@ -1,3 +1,4 @@
+import Foundation
 import Keepsake
 import KeepsakeTesting
 import Testing
@@ -126,5 +127,51 @@ import Testing
       try await stack.transaction { _ = $0.insert(Holder(value: Two.audio)) }
     }
     #expect(error?.reason == .migrated)
+  }
+
+  @Test func aLostCaseIsSeenPastFieldsOfAnyCommonType() async throws {
+    struct Keyed: AttributeValue {
+      enum CodingKeys: String, CodingKey {
+        case name = "full_name"
+        case age
+      }
+      var name: String, age: Int
+    }
+    struct Pair<First: AttributeValue, Format: AttributeValue>: AttributeValue {
+      var first: First, format: Format
+    }
+    indirect enum Tree<Format: AttributeValue>: AttributeValue {
+      case branch(Tree, Format)
+      case leaf
+    }
+    func check<First: AttributeValue>(_: First.Type) throws {
+      let differences = try Holder<Pair<First, Two>>.model.differences(
+        from: Holder<Pair<First, Three>>.model)
+      #expect(differences == ["Item.value lost the case braille in format"], "\(First.self)")
+    }
+    try check(Keyed.self)
+    try check(ClosedRange<Int>.self)
+    try check(Duration.self)
+    try check(CGPoint.self)
+    try check(TimeZone.self)
+    try check(Locale.self)
+    try check(SIMD3<Float>.self)
+    #expect(
+      try await obstacles(from: Tree<Three>.self, to: Tree<Two>.self) == [
+        .wouldConvert("Item.value")
+      ])
+  }
+
+  @Test(arguments: TestStore.persistent)
+  func aCaseThatRenumbersOthersIsRefused(store: TestStore) async throws {
+    enum Short: Int, AttributeValue { case low, high }
+    enum Long: Int, AttributeValue { case low, medium, high }
+    enum Renamed: Int, AttributeValue { case least, most }
+    let old = try await OldStore(store, holding: [Short.high])
+    #expect(try await old.refusal(as: Long.self).description.contains("renumbered the case high"))
+    #expect(try await old.read(as: Renamed.self) == [.most])
+    let list = try await OldStore(store, holding: [[Short.low, .high]])
+    #expect(try await list.refusal(as: [Long].self).obstacles == [.wouldConvert("Item.value")])
+    #expect(try await OldStore(store, holding: [Short.low]).read(as: Long.self) == [.low])
   }
 }

@@ -275,4 +275,78 @@ import Testing
     let retyped = try await OldStore(.sqlite, holding: [Plain()]).refusal(model)
     #expect(retyped.description.contains("Item.value.loud cannot hold what the key loud has."))
   }
+
+  @Test func aRecordShowsAFieldThatAnEmbeddedValueHasNoPartFor() async throws {
+    struct Options: EmbeddedValue { var loud = false }
+    struct Item: Entity { var value: Options? }
+    let (record, model) = try (SchemaRecord(Holder<Snoozing>.model), ObjectModel(Item.self))
+    let error = await #expect(throws: MigrationError.self) {
+      try await record.checkOpens(with: model)
+    }
+    #expect(error?.obstacles == [.wouldDrop("Item.value.snooze")])
+    try await record.checkOpens(
+      with: model, through: [MigrationStage("quiet", removing: ["Item.value.snooze"])])
+  }
+
+  @Test func onlyTheFieldsThatADecoderInsistsOnAreFilled() async throws {
+    struct Named: AttributeValue { var name = "kept" }
+    struct Titled: DefaultedValue {
+      enum OldKeys: CodingKey { case name }
+      var title = "", size = 3
+
+      init() {}
+
+      init(from decoder: any Decoder) throws {
+        let container = try decoder.container(keyedBy: CodingKeys.self)
+        title =
+          try (try? container.decode(String.self, forKey: .title))
+          ?? decoder.container(keyedBy: OldKeys.self).decode(String.self, forKey: .name)
+        size = try container.decode(Int.self, forKey: .size)
+      }
+    }
+    let value = try await OldStore(.binary, holding: [Named()]).read(as: Titled.self)[0]
+    #expect(value?.title == "kept" && value?.size == 3)
+  }
+
+  @Test func theKeysOfADictionaryHaveFieldsOfTheirOwn() async throws {
+    let old = try await OldStore(.binary, holding: [[Snoozing(snooze: 1): Snoozing(snooze: 2)]])
+    #expect(
+      try await old.refusal(as: [Plain: Snoozing].self).obstacles == [
+        .wouldDrop("Item.value[key].snooze")
+      ])
+    let stage = MigrationStage("quiet", removing: ["Item.value[].snooze"])
+    #expect(
+      try await old.read(as: [Defaulted: Plain].self, through: [stage]) == [
+        [Defaulted(snooze: 1): Plain()]
+      ])
+  }
+
+  @Test func aKeyMayHoldAnyCharacter() async throws {
+    struct Dotted: DefaultedValue {
+      enum CodingKeys: String, CodingKey {
+        case loud
+        case size = "ui.size[%]"
+      }
+      var loud = false, size = 4
+    }
+    let old = try await OldStore(.xml, holding: [Plain(loud: true)])
+    #expect(try await old.read(as: Dotted.self) == [Dotted(loud: true)])
+  }
+
+  @Test func aDecoderMayReadItsOwnKey() async throws {
+    struct Entry: AttributeValue {
+      enum CodingKeys: CodingKey { case count }
+      var name = "first", count = 1
+
+      init() {}
+
+      init(from decoder: any Decoder) throws {
+        name = decoder.codingPath.last?.stringValue ?? ""
+        #expect(name == "first")
+        count = try decoder.container(keyedBy: CodingKeys.self).decode(Int.self, forKey: .count)
+      }
+    }
+    struct Item: Entity { var entries = ["first": Entry()] }
+    #expect(try ObjectModel(Item.self).entities.count == 1)
+  }
 }
