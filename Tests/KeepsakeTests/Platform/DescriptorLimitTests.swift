@@ -31,6 +31,8 @@
       }
       for stack in stacks {
         try await stack.mainContext.performAndSave { _ = $0.insert(Depot.Crate(label: "d")) }
+        // The main graph's merge is a read, which must not overlap the next.
+        try await stack.waitForDelivery()
         #expect(try await stack.crateLabels() == ["a", "b", "c", "d"])
       }
       for stack in stacks { await stack.close() }

@@ -214,13 +214,16 @@ import Testing
   }
 
   @Test func aTypeWithMillionsOfPathsIsRecordedInPart() async throws {
-    struct Four<Content: AttributeValue>: AttributeValue {
-      var a: [Content] = [], b: [Content] = [], c: [Content] = [], d: [Content] = []
-    }
-    typealias Three<Content: AttributeValue> = Four<Four<Four<Content>>>
-    typealias Deep = Three<Three<Three<Three<Int>>>>
-    let old = try await OldStore(.binary, holding: [Deep()])
-    #expect(try await old.read(as: Deep.self) == [Deep()] && old.bytes.count < 1 << 20)
+    struct A: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [B]? }
+    struct B: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [C]? }
+    struct C: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [D]? }
+    struct D: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [E]? }
+    struct E: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [F]? }
+    struct F: AttributeValue { var a, b, c, d, e, f, g, h, i, j: [Int]? }
+    let value = A(j: [B(j: [])])
+    let old = try await OldStore(.binary, holding: [value])
+    #expect(try await old.read(as: A.self) == [value])
+    #expect(try old.bytes.count < 1 << 20)
   }
 
   @Test func anUnchangedModelOrANewOptionalFieldReadsNoObject() async throws {
