@@ -122,6 +122,14 @@ final class ChangeHub: Sendable {
     if readAt != changeCount - 1 { post(.uncertain(context: context, edits)) }
   }
 
+  /// Announces the taking back of changes, which are as old as the operations that made them.
+  func post(withdrawing edits: [RowChange], in context: Int) {
+    guard !edits.isEmpty else { return }
+    post(.edited(context: context, edits))
+    // Unlike a new row, one that comes back may have been changed beneath while it was deleted.
+    post(.uncertain(context: context, edits.compactMap { $0.isInsertion ? $0.inverted : $0 }))
+  }
+
   func noteProgress() {
     state.withLock { $0.progress += 1 }
     progressGate.signal()

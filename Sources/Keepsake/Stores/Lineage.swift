@@ -2,8 +2,8 @@
 struct Lineage: Codable, Hashable, Sendable {
   struct Model: Codable, Hashable, Sendable {
     let digest: UInt32
-    /// Whether every migration since has only added to it.
-    var isContained: Bool
+    /// Whether its names still mean what they did, since no migration has renamed anything or run a stage.
+    var keepsMeaning: Bool
   }
 
   /// Oldest first.
@@ -13,6 +13,6 @@ struct Lineage: Codable, Hashable, Sendable {
   /// release. If they come back, they are nil again.
   var emptied: [String]?
 
-  /// The defaults of the attributes, and of the fields within them, that a contained model lacks.
+  /// The defaults of the attributes, and of the fields within them, that one of those lacks.
   var defaults: [String: RecordedDefault] = [:]
 }

@@ -57,6 +57,18 @@ import Testing
     try await run(on: store, seed: seed, following: Self.queries, write: Self.writeAnything)
   }
 
+  @Test(arguments: TestStore.all)
+  func aDeletionThatIsRolledBackShowsWhatOthersChangedMeanwhile(store: TestStore) async throws {
+    let room = try await Newsroom(store)
+    let id = try await room.add("old")
+    var results = room.context.observe(Article.filter { $0.title == "new" }).makeAsyncIterator()
+    try await room.context.delete(id)
+    try await room.container.update(Article.filter { $0 == id }, .set(\.title, to: "new"))
+    #expect(try await results.nextValue().snapshots.isEmpty)
+    await room.context.rollback()
+    #expect(try await results.availableValue()?.snapshots.map(\.objectID) == [id])
+  }
+
   /// With every context at work on one object, changes are often made to stale rows.
   @Test(arguments: SeededGenerator.seeds(12))
   func contendedObjectIsNeverMissed(seed: Int) async throws {

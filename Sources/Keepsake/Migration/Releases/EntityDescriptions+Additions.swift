@@ -1,30 +1,33 @@
 /// Compares a model with one that may be of an earlier release.
 extension [EntityDescription] {
-  /// The full names of the attributes and fields that objects of an earlier model have no value for, or
-  /// nil if this model does more than add to that one.
-  func additions(to earlier: [EntityDescription]) -> Set<String>? {
+  /// Whether this model only adds to an earlier one.
+  func contains(model earlier: [EntityDescription]) -> Bool {
+    earlier.allSatisfy { old in
+      guard let new = named(old.name) else { return false }
+      return old.uniqueKeys.allSatisfy(new.uniqueKeys.contains)
+        && old.relationships.allSatisfy { new.relationship($0.name)?.contains($0) == true }
+        && old.attributes.allSatisfy { new.attribute($0.name)?.contains($0) == true }
+    }
+  }
+
+  /// Whether this model gives anything of an earlier one another name.
+  func renames(_ earlier: [EntityDescription]) -> Bool {
     let names = NameMatching(from: earlier, to: self)
-    var additions: Set<String> = []
-    for old in earlier {
-      guard let new = named(old.name), names.entities[old.name] == old.name,
-        old.propertyNames.allSatisfy({ names.properties[old.name]?[$0] == $0 }),
-        old.uniqueKeys.allSatisfy(new.uniqueKeys.contains),
-        old.relationships.allSatisfy({ new.relationship($0.name)?.contains($0) == true }),
-        old.attributes.allSatisfy({ new.attribute($0.name)?.contains($0) == true })
-      else { return nil }
-      for attribute in new.attributes {
-        let name = SchemaItem(new.name, attribute.name).description
-        guard let before = old.attribute(attribute.name) else {
-          additions.insert(name)
-          continue
+    return ([names.entities] + names.properties.values).joined().contains { $0.key != $0.value }
+  }
+
+  /// The full names of the attributes and fields that objects of an earlier model have no value for.
+  func additions(to earlier: [EntityDescription]) -> [String] {
+    flatMap { new in
+      new.attributes.flatMap { attribute -> [String] in
+        let item = SchemaItem(new.name, attribute.name)
+        guard let before = earlier.attribute(item) else {
+          return earlier.named(new.name) == nil ? [] : [item.description]
         }
-        for change in before.shapeChanges(to: attribute)
-        where change.kind == .gainedField(isOptional: false) {
-          additions.insert(name + change.path)
-        }
+        return before.shapeChanges(to: attribute).filter(\.isGain).map { "\(item)\($0.path)" }
+          .filter { $0 != item.description }
       }
     }
-    return additions
   }
 
   /// Whether this model has an entity, a property, a field or a case that another lacks, or has under

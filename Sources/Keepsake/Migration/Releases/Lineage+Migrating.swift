@@ -13,20 +13,18 @@ extension Lineage {
     let (oldDigest, newDigest) = (old.digest, new.digest)
     guard oldDigest != newDigest else { return self }
     var next = self
-    let additions =
-      old.stages.last == new.stages.last ? new.entities.additions(to: old.entities) : nil
     if let place = models.firstIndex(where: { $0.digest == newDigest }) {
       next.models.removeSubrange(place...)
-      if models[place].isContained { return next }
-    } else if isForward || additions != nil {
-      next.models.append(Model(digest: oldDigest, isContained: true))
+    } else if isForward || new.entities.contains(model: old.entities) {
+      next.models.append(Model(digest: oldDigest, keepsMeaning: true))
     }
-    if let additions,
-      let defaults = new.entities.defaults(of: Set(defaults.keys).union(additions))
+    let added = Set(defaults.keys).union(new.entities.additions(to: old.entities))
+    if old.stages.last == new.stages.last, !new.entities.renames(old.entities),
+      let defaults = new.entities.defaults(of: added)
     {
       next.defaults = defaults
     } else {
-      next = Lineage(models: next.models.map { Model(digest: $0.digest, isContained: false) })
+      next = Lineage(models: next.models.map { Model(digest: $0.digest, keepsMeaning: false) })
     }
     return next
   }
@@ -83,7 +81,8 @@ extension [EntityDescription] {
             ? attribute.makeDefault() : attribute.makePartDefault()
         }
         for path in attribute.shape?.requiredFields ?? [] {
-          makers[name + path] = { attribute.shape?.defaults[path]?()?.stored ?? .null }
+          guard let make = attribute.shape?.defaults[path] else { continue }
+          makers[name + path] = { make()?.stored ?? .null }
         }
         for (name, make) in makers where names.contains(name) {
           guard let recorded = RecordedDefault(observing: make) else { return nil }

@@ -6,7 +6,7 @@ extension StoredSchema {
   /// differs only inside its attributes' types. What the program lacks gets the recorded defaults.
   func entities(hosting wanted: StoredSchema, isReadOnly: Bool) -> [EntityDescription]? {
     let hosted = entities.map { withDefaults($0, known: wanted.entities.named($0.name)) }
-    if lineage?.model(wanted)?.isContained == true, hosted.additions(to: wanted.entities) != nil,
+    if lineage?.model(wanted)?.keepsMeaning == true, hosted.contains(model: wanted.entities),
       // With only rules and indexes to lose, it may as well be a later release that has dropped them.
       isReadOnly || hosted.hasMore(than: wanted.entities)
     {

@@ -107,9 +107,11 @@ final class ContextCore: GraphHost, ObservedContext {
     if replaced.isEmpty {
       coordinator.editingContexts.set({ [state] in state.withLock { $0.layers } }, for: number)
     }
-    // Discarded and withdrawn changes are as old as the operations that made them.
-    let isWithdrawal = movesSave || layers.last?.isEmpty != false
-    hub.post(edits, in: number, readAt: isWithdrawal ? nil : state.withLock { $0.readAt })
+    if movesSave || layers.last?.isEmpty != false {
+      hub.post(withdrawing: edits, in: number)
+    } else {
+      hub.post(edits, in: number, readAt: state.withLock { $0.readAt })
+    }
     // Freeing a large layer takes a while, so it is not done under the lock.
     withExtendedLifetime(replaced) {}
   }

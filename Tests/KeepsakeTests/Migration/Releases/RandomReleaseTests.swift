@@ -33,12 +33,14 @@ import Testing
     return releases
   }
 
-  @Test(arguments: TestStore.persistent, SeededGenerator.seeds(4))
+  @Test(arguments: TestStore.persistent, SeededGenerator.seeds(11))
   func whatWasStoredStaysAndAContainedReleaseOpens(store: TestStore, seed: Int) async throws {
     var random = SeededGenerator(seed: seed)
     let releases = releases(using: &random)
     let description = try store.makeDescription()
     var expected: Values = [:]
+    // What was nil everywhere may be dropped, and must come back as nil.
+    var emptied: Set<String> = []
     var (latest, seen) = (0, Set<Int>())
     for step in 0..<14 {
       let number = Int.random(in: 0...min(step / 2 + 1, 5), using: &random)
@@ -60,11 +62,15 @@ import Testing
         for (name, value) in values where !stored.contains(where: { $0.name == name }) {
           #expect(value == .null, "seed \(seed): \(name) was dropped")
           expected[id]?[name] = nil
+          emptied.insert(name)
         }
         for attribute in stored where values[attribute.name] == nil {
-          expected[id]?[attribute.name] = attribute.defaultValue
+          expected[id]?[attribute.name] =
+            emptied.contains(attribute.name) && attribute.isOptional
+            ? .null : attribute.defaultValue
         }
       }
+      emptied.subtract(stored.map(\.name))
       #expect(try await values(in: container) == expected, "seed \(seed), step \(step)")
 
       let attribute = try #require(

@@ -68,6 +68,14 @@ import Testing
     #expect(try await old.refusal(first).obstacles == [.unknownStage("fill")])
   }
 
+  @Test func aLaterFieldWithNoDefaultEndsTheWayBack() async throws {
+    struct Short: AttributeValue { var size = 1 }
+    struct Long: AttributeValue { var size: Int, name: String }
+    let old = try await OldStore(.binary, holding: [[Short]()])
+    try await old.edit([Long].self) { $0.append(Long(size: 1, name: "a")) }
+    #expect(try await old.refusal(as: [Short].self).obstacles == [.wouldDrop("Item.value[].name")])
+  }
+
   @Test(arguments: TestStore.persistent)
   func aRuleMayBeAddedAndDroppedAgain(store: TestStore) async throws {
     let first = EntityDescription.item(.text("a"))
