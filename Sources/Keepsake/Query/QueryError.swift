@@ -48,8 +48,6 @@ public struct QueryError: KeepsakeError, Equatable {
   }
 
   /// Whether one row's values have no result, which matters only if the answer depends on that.
-  var isArithmetic: Bool { reason == .overflow || reason == .divisionByZero }
-
   /// The place and the cause.
   public var description: String {
     let place = entity + (property.map { ".\($0)" } ?? "")
@@ -75,6 +73,10 @@ public struct QueryError: KeepsakeError, Equatable {
 }
 
 extension Error {
-  /// Spares a recursive function the stack for a whole ``QueryError``.
-  var isArithmeticFailure: Bool { (self as? QueryError)?.isArithmetic == true }
+  /// Whether a calculation had no result. Asking any error spares a recursive function the stack for a
+  /// whole ``QueryError``.
+  var isArithmeticFailure: Bool {
+    let reason = (self as? QueryError)?.reason
+    return reason == .overflow || reason == .divisionByZero
+  }
 }

@@ -71,7 +71,7 @@ struct QueryRunner {
     if query.request.limit == nil || !Footprint(query.request.filter).canFail {
       do {
         return try source.count(request(for: query))
-      } catch let error as QueryError where error.isArithmetic {}
+      } catch  where error.isArithmeticFailure {}
     }
     var count = 0
     try forEach(query) { _, _ in count += 1 }
@@ -90,7 +90,7 @@ struct QueryRunner {
   func groups(_ request: GroupRequest) throws -> [Group] {
     do {
       return try source.groups(request)
-    } catch let error as QueryError where error.isArithmetic {
+    } catch  where error.isArithmeticFailure {
       return try fold(ResolvedQuery(request: request.rows), into: request)
     }
   }
@@ -111,7 +111,7 @@ struct QueryRunner {
       try values.isEmpty
         ? source.fetch(request) { try progress.give($0, [], to: body) }
         : source.select(values, from: request) { try progress.give($0, $1, to: body) }
-    } catch let error as QueryError where error.isArithmetic && progress.given == progress.taken {
+    } catch  where error.isArithmeticFailure && progress.given == progress.taken {
       var rest = request
       rest.offset = request.offset.addingWithoutOverflow(progress.given)
       rest.limit = request.limit.map { $0 - progress.given }

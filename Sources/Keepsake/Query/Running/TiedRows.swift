@@ -8,7 +8,7 @@ struct TiedRows {
   private var order: RowOrder
   private var first: Row?
   private var count = 0
-  private var failure: QueryError?
+  private var failure: (any Error)?
 
   init(at keys: [StoredValue], _ request: FetchRequest, _ evaluator: Evaluator) {
     self.keys = keys
@@ -25,7 +25,7 @@ struct TiedRows {
     do {
       if count == 2 { try order.add(first) }
       try order.add(row)
-    } catch let error as QueryError where error.isArithmetic {
+    } catch  where error.isArithmeticFailure {
       failure = error
     }
   }

@@ -17,32 +17,31 @@ struct StoreOpener {
 
   /// Opens the store for a stack, whose model then has all that a later release has added.
   func openForStack() throws -> (resources: StackResources, description: StoreDescription) {
-    var opener = self
-    var store: (any PersistentStore)?
-    // Of several stores, each would be migrated if it did not match.
-    if case .one = description.source { store = try openIfItMatches() }
-    if store == nil, let hosted = try hosted() {
-      try hosted.plan.checkIsPossible()
-      opener = hosted.opener
-    }
-    let opened = try store ?? opener.open()
-    return (
-      StackResources(model: opener.request.model, store: opened, ids: opened.reservedIDs),
-      opener.description
-    )
+    if let store = try openIfItMatches() { return stack(over: store) }
+    guard let hosted = try hosted() else { return stack(over: try migrateAndOpen()) }
+    try hosted.plan.checkIsPossible()
+    return hosted.opener.stack(over: try hosted.opener.open())
   }
 
-  func open() throws -> any PersistentStore {
-    try checkStages()
+  func open() throws -> any PersistentStore { try openIfItMatches() ?? migrateAndOpen() }
+
+  private func stack(over store: any PersistentStore) -> (
+    resources: StackResources, description: StoreDescription
+  ) {
+    (StackResources(model: request.model, store: store, ids: store.reservedIDs), description)
+  }
+
+  private func migrateAndOpen() throws -> any PersistentStore {
     if case .one = description.source, !description.options.isReadOnly {
-      if let store = try openIfItMatches() { return store }
       try migrate(description.migration).checkIsPossible()
     }
     return try openAsItIs()
   }
 
+  /// Several stores are not tried, since each would be migrated if it did not match.
   private func openIfItMatches() throws -> (any PersistentStore)? {
     try checkStages()
+    guard case .one = description.source else { return nil }
     do {
       return try openAsItIs()
     } catch let error as StoreError {
